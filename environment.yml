@@ -1,0 +1,31 @@
+name: stowline
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain
+  - gxx=14
+  - cmake>=3.28,<5
+  - ninja>=1.11
+  - ccache>=4
+  - clang-tools=21
+  - clangxx=21
+  - compiler-rt=21
+  # Libraries
+  - simdjson=4.6
+  - libarrow=23
+  - libparquet=23
+  - libduckdb=1.5
+  - libadbc-driver-manager>=1.8,<2
+  - libgoogle-cloud-oauth2-devel=3.3
+  - libgoogle-cloud-storage-devel=3.3
+  - libcurl>=8,<9
+  - cli11>=2.4,<3
+  - yaml-cpp>=0.8,<1
+  - nlohmann_json>=3.11,<4
+  - libutf8proc>=2.9,<3
+  - fmt>=11
+  - xxhash>=0.8,<1
+  # Tests
+  - gtest>=1.15,<2
+  - python=3.13
+  - pip

@@ -1,0 +1,62 @@
+# Every target that needs the toolchain installs it into .toolchain first.
+
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+
+export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
+export RUNTIME__DLTHUB_TELEMETRY := false
+
+# Options for bench/run.py, as in: make bench BENCH_ARGS='--rounds 3 --days 5'
+BENCH_ARGS ?=
+
+list_cpp := git ls-files -z '*.cpp' '*.hpp'
+list_typed_python := git ls-files -z '*.py' ':!:tests/'
+
+.PHONY: build cli demo test test-asan test-tsan lint format bench clean toolchain
+
+# Several targets share a build folder, and Ninja already uses every core.
+.NOTPARALLEL:
+
+build: toolchain
+	cmake --preset release
+	cmake --build --preset release
+
+# The program without the tests, which is all that the demo and the benchmark need.
+cli: toolchain
+	cmake --preset release
+	cmake --build --preset release --target stowline_cli
+
+demo: cli
+	python examples/demo.py
+
+test: build
+	ctest --preset release
+	pytest tests
+
+test-asan test-tsan: test-%: toolchain
+	cmake --preset $*
+	cmake --build --preset $*
+	ctest --preset $*
+
+lint: toolchain
+	$(list_cpp) | xargs -0 clang-format --dry-run -Werror
+	cmake --preset tidy
+	run-clang-tidy -quiet -p build/tidy
+	ruff check
+	ruff format --check
+	$(list_typed_python) | xargs -0 mypy --strict
+
+format: toolchain
+	$(list_cpp) | xargs -0 clang-format -i
+	ruff check --select I --fix
+	ruff format
+
+bench: cli
+	python bench/run.py $(BENCH_ARGS)
+
+# The toolchain stays, as it is slow to fetch and no build writes to it.
+clean:
+	rm -rf build .mypy_cache .pytest_cache .ruff_cache
+
+toolchain:
+	@scripts/setup-toolchain

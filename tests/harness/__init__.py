@@ -1,0 +1,1 @@
+"""Runs the program and reads what it left in the warehouse, using none of its code."""

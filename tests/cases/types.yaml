@@ -153,7 +153,7 @@
     - {n: true, ok: false}
   rows:
     - {n__v_double: 1.5, day__v_text: someday, ok__v_bigint: 2}
-    - {n__v_text: "007", day__v_timestamp: 2026-10-01T08:00:00Z}
+    - {n__v_text: "007", day__v_text: 2026-10-01T08:00:00Z}
     - {n__v_bool: true, ok: false}
 
 - name: a stored column converts what it can and sends the rest to variants, in nested tables too

@@ -1,0 +1,149 @@
+#pragma once
+
+// The options of one root table. They are plain values, named as in a pipeline file;
+// docs/options.md explains each. Names of columns and tables take the source's spelling or the
+// stored name.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace stowline {
+
+/// A mapping that keeps the order in which it was written.
+template <class T>
+using Named = std::vector<std::pair<std::string, T>>;
+
+enum class TypeName : std::uint8_t {
+  Text,
+  Bigint,
+  Double,
+  Bool,
+  Date,
+  Time,
+  Timestamp,
+  Decimal,
+  Binary,
+  Json
+};
+enum class Granularity : std::uint8_t { Hour, Day, Month, Year };
+enum class SortOrder : std::uint8_t { Ascending, Descending };
+enum class Disposition : std::uint8_t { Append, Replace, Merge };
+enum class Strategy : std::uint8_t {
+  DeleteInsert,
+  Upsert,
+  InsertOnly,
+  Scd2,
+  Cdc,
+  ReplacePartitions,
+  Changes
+};
+enum class MovedKeys : std::uint8_t { Delete, Keep };
+enum class OutOfScope : std::uint8_t { Refuse, Insert };
+enum class SchemaEvolution : std::uint8_t { Update, Strict };
+enum class TypeConflict : std::uint8_t { Variant, Widen, Fail };
+enum class Compat : std::uint8_t { None, Dlt };
+enum class Aggregate : std::uint8_t { Distinct, Min, Max };
+enum class InputFormat : std::uint8_t { Json, JsonLines };
+
+/// Partitions of `interval` integers each, from `start` up to but not including `end`.
+struct IntegerRange {
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::int64_t interval = 0;
+  bool operator==(const IntegerRange&) const = default;
+};
+using PartitionHint = std::variant<Granularity, IntegerRange>;
+
+struct ColumnHint {
+  std::optional<TypeName> data_type;
+  std::optional<bool> nullable;
+  std::optional<int> precision;
+  std::optional<int> scale;
+  std::optional<bool> timezone;
+  std::string format;
+  std::optional<PartitionHint> partition;
+  bool cluster = false;
+  std::optional<SortOrder> dedup_sort;
+  bool hard_delete = false;
+  std::string description;
+};
+
+/// A value given in the options. It is NULL when it has no text. Binary is written in hex.
+struct Constant {
+  std::optional<std::string> text;
+  TypeName type = TypeName::Text;
+};
+
+/// A placeholder value that is worked out from a column of the load's root rows.
+struct Derived {
+  Aggregate aggregate = Aggregate::Distinct;
+  std::string column;
+};
+using Placeholder = std::variant<Constant, std::vector<Constant>, Derived>;
+
+struct WriteDisposition {
+  Disposition disposition = Disposition::Append;
+  std::optional<Strategy> strategy;  ///< For a merge; delete-insert when unset.
+  bool recreate = false;
+
+  std::string destination_scope;
+  std::string source_filter;
+  Named<Placeholder> extra_placeholders;
+  std::optional<OutOfScope> out_of_scope;
+
+  std::vector<Constant> partitions;
+  std::optional<std::vector<Constant>> only_partitions;
+  std::optional<MovedKeys> moved_keys;
+
+  std::string op_column;
+  bool upsert = false;
+
+  std::vector<std::string> validity_column_names;
+  std::string boundary_timestamp;
+  std::string active_record_timestamp;
+  std::string row_version_column_name;
+};
+
+struct NestedHints {
+  Named<ColumnHint> columns;
+  std::optional<WriteDisposition> write_disposition;
+};
+
+struct Incremental {
+  std::string cursor_path;
+  std::optional<Constant> initial_value;
+};
+
+struct TableOptions {
+  /// Paths, folders or patterns. `-` is standard input.
+  std::vector<std::string> input;
+  std::optional<InputFormat> format;
+  std::string records_path;
+  std::string rejects;
+  bool allow_partial = false;
+
+  Named<ColumnHint> columns;
+  Named<NestedHints> nested_hints;
+  Named<std::string> rename;
+  std::vector<std::string> propagate;
+  std::optional<int> max_table_nesting;
+  std::optional<bool> root_key;
+  Compat compat = Compat::None;
+
+  WriteDisposition write_disposition;
+  std::vector<std::string> primary_key;
+  std::vector<std::string> merge_key;
+  SchemaEvolution schema_evolution = SchemaEvolution::Update;
+  TypeConflict type_conflict = TypeConflict::Variant;
+  std::string watermark_column;
+  std::optional<Incremental> incremental;
+};
+
+/// Reads table options from YAML or JSON text. Throws a usage error for an unknown or bad option.
+[[nodiscard]] TableOptions parse_table_options(const std::string& text);
+
+}  // namespace stowline

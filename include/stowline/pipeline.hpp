@@ -1,0 +1,63 @@
+#pragma once
+
+// Loading. Every function here blocks until it is done, throws `Error`, keeps no reference to its
+// arguments, and leaves no file open. Calls may run in several threads at once; those that write
+// to one DuckDB file take turns.
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "stowline/options.hpp"
+#include "stowline/report.hpp"
+
+namespace stowline {
+
+/// Where tables go.
+struct Target {
+  std::string destination;  ///< A DuckDB file.
+  std::string dataset = "main";
+};
+
+/// Root tables that commit together.
+struct Pipeline {
+  Target target;
+  Named<TableOptions> tables;
+};
+
+struct RunOptions {
+  /// Names this load, so that a rerun skips the tables that it has already written.
+  std::string trx_id;
+  unsigned threads = 0;      ///< 0 uses every core.
+  std::uint64_t memory = 0;  ///< In bytes. 0 chooses a budget from the threads and the tables.
+  std::filesystem::path work_dir;  ///< Empty means `$XDG_STATE_HOME/stowline`.
+  std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
+  bool dry_run = false;
+  bool offline = false;  ///< With `dry_run`: contact nothing, and plan as if the tables existed.
+  std::stop_token stop;  ///< Ends the call promptly, with `ErrorKind::Interrupted`.
+};
+
+/// Reads a YAML or JSON pipeline file. Its paths are taken relative to the file, and `${VAR}`
+/// reads the environment.
+[[nodiscard]] Pipeline read_pipeline_file(const std::filesystem::path& file);
+
+/// Reads the tables' input and commits it in one transaction.
+Report run(const Pipeline& pipeline, const RunOptions& options = {});
+
+/// The first half of `run`: writes a sealed package to `folder`, which must be new or empty.
+Report pack(const Named<TableOptions>& tables, const std::filesystem::path& folder,
+            const RunOptions& options = {});
+
+/// The second half of `run`: commits packages as one load, in the order given. They stay on disk.
+Report commit(const std::vector<std::filesystem::path>& packages, const Target& target,
+              const RunOptions& options = {});
+
+/// The table name that a file suggests: `orders` for `data/orders.jsonl.gz`. There is none for
+/// standard input, a folder or a pattern.
+[[nodiscard]] std::optional<std::string> table_name_for(const std::string& input);
+
+}  // namespace stowline

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stowline/error.hpp"
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+enum class Outcome : std::uint8_t {
+  Loaded,
+  AlreadyApplied,  ///< A receipt or a watermark showed that there was nothing to write.
+  Planned,         ///< A dry run.
+  Packed,
+};
+
+/// What happened to one table, root or nested. A dry run counts only the rows staged.
+struct TableReport {
+  std::string dataset;
+  std::string name;
+  std::string root;
+  std::int64_t rows_staged = 0;
+  std::int64_t rows_inserted = 0;
+  std::int64_t rows_deleted = 0;
+  std::int64_t rows_updated = 0;
+};
+
+/// What happened to the records of one root table.
+struct RootReport {
+  std::string dataset;
+  std::string name;
+  Outcome outcome = Outcome::Loaded;
+  std::string write;  ///< `append`, `replace` or the merge strategy.
+  /// Counts of records and values, such as `records_read` and `duplicates_dropped`.
+  Named<std::int64_t> counts;
+  /// The first value of each partition replaced. The null partition has none.
+  std::vector<std::optional<std::string>> partitions_replaced;
+  Named<Placeholder> placeholders;
+  std::optional<std::string> cursor;
+  /// Fields that were null throughout, and so made no column, as `table.column`.
+  std::vector<std::string> null_fields;
+};
+
+struct SchemaChangeReport {
+  /// `create_table`, `drop_table`, `add_column`, `widen_column` or `relax_column`.
+  std::string change;
+  std::string dataset;
+  std::string table;
+  std::string column;
+  std::string type;
+};
+
+struct StatementReport {
+  std::string sql;
+  std::string table;   ///< Empty for bookkeeping and transaction control.
+  std::string action;  ///< `create`, `alter`, `drop`, `delete`, `insert`, `update` or empty.
+  /// How the statement finds stored rows: `none`, `partitions`, `scope` or `scan`.
+  std::string access;
+  std::string reason;
+};
+
+struct Report {
+  Outcome outcome = Outcome::Loaded;
+  std::string load_id;
+  std::string trx_id;
+  std::string destination;
+  std::string package;  ///< The folder that `pack` wrote.
+  double seconds = 0;
+  std::vector<RootReport> roots;
+  std::vector<TableReport> tables;
+  std::vector<SchemaChangeReport> schema_changes;
+  std::vector<StatementReport> statements;  ///< Filled by a dry run.
+  std::vector<std::string> warnings;
+};
+
+/// The JSON report, as docs/command-line.md describes it.
+[[nodiscard]] std::string to_json(const Report& report);
+[[nodiscard]] std::string to_json(const Error& error);
+
+}  // namespace stowline

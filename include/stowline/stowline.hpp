@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "stowline/error.hpp"
+#include "stowline/options.hpp"
+#include "stowline/pipeline.hpp"
+#include "stowline/query.hpp"
+#include "stowline/recovery.hpp"
+#include "stowline/report.hpp"
+
+namespace stowline {
+
+/// The library's version, such as `0.1.0`.
+[[nodiscard]] std::string_view version();
+
+}  // namespace stowline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stowline {
+
+/// A user's value or name for a message: in quotes, printable, and cut short when long.
+std::string shown(std::string_view text);
+
+bool is_utf8(std::string_view text);
+std::string ascii_lower(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string> split(std::string_view text, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view hex);
+/// Only the one padded spelling of some bytes is read, so that the text can be had back.
+std::optional<std::string> from_base64(std::string_view text);
+
+/// `text` as a JSON string, with its quotes.
+std::string json_quoted(std::string_view text);
+
+/// The candidate with the fewest edits from `word`. There must be at least one.
+std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
+
+}  // namespace stowline

@@ -1,0 +1,140 @@
+#pragma once
+
+// The name of every option and of every choice, once. The reader and the writer both walk these
+// lists, so they cannot disagree.
+
+#include <array>
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+template <class... Words>
+constexpr auto word_list(Words... words) {
+  return std::array<std::string_view, sizeof...(Words)>{words...};
+}
+
+// Each list is in the order of its enumeration.
+constexpr auto choices(TypeName /*tag*/) {
+  return word_list("text", "bigint", "double", "bool", "date", "time", "timestamp", "decimal",
+                   "binary", "json");
+}
+constexpr auto choices(Granularity /*tag*/) {
+  return word_list("hour", "day", "month", "year");
+}
+constexpr auto choices(SortOrder /*tag*/) {
+  return word_list("asc", "desc");
+}
+constexpr auto choices(Disposition /*tag*/) {
+  return word_list("append", "replace", "merge");
+}
+constexpr auto choices(Strategy /*tag*/) {
+  return word_list("delete-insert", "upsert", "insert-only", "scd2", "cdc", "replace-partitions",
+                   "changes");
+}
+constexpr auto choices(MovedKeys /*tag*/) {
+  return word_list("delete", "keep");
+}
+constexpr auto choices(OutOfScope /*tag*/) {
+  return word_list("refuse", "insert");
+}
+constexpr auto choices(SchemaEvolution /*tag*/) {
+  return word_list("update", "strict");
+}
+constexpr auto choices(TypeConflict /*tag*/) {
+  return word_list("variant", "widen", "fail");
+}
+constexpr auto choices(Compat /*tag*/) {
+  return word_list("none", "dlt");
+}
+constexpr auto choices(Aggregate /*tag*/) {
+  return word_list("distinct", "min", "max");
+}
+constexpr auto choices(InputFormat /*tag*/) {
+  return word_list("json", "jsonl");
+}
+
+template <class Choice>
+constexpr std::string_view word_for(Choice choice) {
+  return choices(choice).at(static_cast<std::size_t>(choice));
+}
+
+/// `T`, const or not.
+template <class Given, class T>
+concept Is = std::same_as<std::remove_const_t<Given>, T>;
+
+void for_each_field(Is<IntegerRange> auto& range, auto&& field) {
+  field("start", range.start);
+  field("end", range.end);
+  field("interval", range.interval);
+}
+
+void for_each_field(Is<ColumnHint> auto& hint, auto&& field) {
+  field("data_type", hint.data_type);
+  field("nullable", hint.nullable);
+  field("precision", hint.precision);
+  field("scale", hint.scale);
+  field("timezone", hint.timezone);
+  field("format", hint.format);
+  field("partition", hint.partition);
+  field("cluster", hint.cluster);
+  field("dedup_sort", hint.dedup_sort);
+  field("hard_delete", hint.hard_delete);
+  field("description", hint.description);
+}
+
+void for_each_field(Is<WriteDisposition> auto& write, auto&& field) {
+  field("disposition", write.disposition);
+  field("strategy", write.strategy);
+  field("recreate", write.recreate);
+  field("destination_scope", write.destination_scope);
+  field("source_filter", write.source_filter);
+  field("extra_placeholders", write.extra_placeholders);
+  field("out_of_scope", write.out_of_scope);
+  field("partitions", write.partitions);
+  field("only_partitions", write.only_partitions);
+  field("moved_keys", write.moved_keys);
+  field("op_column", write.op_column);
+  field("upsert", write.upsert);
+  field("validity_column_names", write.validity_column_names);
+  field("boundary_timestamp", write.boundary_timestamp);
+  field("active_record_timestamp", write.active_record_timestamp);
+  field("row_version_column_name", write.row_version_column_name);
+}
+
+void for_each_field(Is<NestedHints> auto& hints, auto&& field) {
+  field("columns", hints.columns);
+  field("write_disposition", hints.write_disposition);
+}
+
+void for_each_field(Is<Incremental> auto& incremental, auto&& field) {
+  field("cursor_path", incremental.cursor_path);
+  field("initial_value", incremental.initial_value);
+}
+
+void for_each_field(Is<TableOptions> auto& options, auto&& field) {
+  field("input", options.input);
+  field("format", options.format);
+  field("records_path", options.records_path);
+  field("rejects", options.rejects);
+  field("allow_partial", options.allow_partial);
+  field("columns", options.columns);
+  field("nested_hints", options.nested_hints);
+  field("rename", options.rename);
+  field("propagate", options.propagate);
+  field("max_table_nesting", options.max_table_nesting);
+  field("root_key", options.root_key);
+  field("compat", options.compat);
+  field("write_disposition", options.write_disposition);
+  field("primary_key", options.primary_key);
+  field("merge_key", options.merge_key);
+  field("schema_evolution", options.schema_evolution);
+  field("type_conflict", options.type_conflict);
+  field("watermark_column", options.watermark_column);
+  field("incremental", options.incremental);
+}
+
+}  // namespace stowline

@@ -1,0 +1,285 @@
+#include "config/option_reader.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <set>
+
+#include "base/containers.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "config/option_fields.hpp"
+#include "config/validate.hpp"
+#include "schema/numbers.hpp"
+
+namespace stowline {
+namespace {
+
+// yaml-cpp reads JSON, but for tabs between tokens and escaped surrogate pairs.
+std::string json_as_yaml(std::string_view json) {
+  const auto escape_at = [&](std::size_t at) {
+    unsigned code = 0;
+    if (at + 6 <= json.size() && json.substr(at, 2) == "\\u") {
+      std::from_chars(&json[at + 2], &json[at + 2] + 4, code, 16);
+    }
+    return code;
+  };
+  std::string yaml;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    if (escape_at(at) >> 10U == 0x36 && escape_at(at + 6) >> 10U == 0x37) {
+      yaml += fmt::format(
+          "\\U{:08x}", 0x10000 + ((escape_at(at) & 0x3FFU) << 10U) + (escape_at(at + 6) & 0x3FFU));
+      at += 11;
+    } else if (json[at] == '\\') {
+      yaml += json.substr(at++, 2);
+    } else {
+      yaml += json[at] == '\t' ? ' ' : json[at];
+    }
+  }
+  return yaml;
+}
+
+// One value of the document, on its way into one field.
+class Decoder {
+ public:
+  Decoder(const OptionReader& reader, const YAML::Node& node, std::string_view option)
+      : reader_(&reader), node_(node), option_(option) {}
+
+  void into(std::string& out) const { out = text(); }
+
+  void into(bool& out) const {
+    if (!YAML::convert<bool>::decode(YAML::Node(text()), out)) refuse("true or false");
+  }
+
+  template <std::signed_integral Integer>
+  void into(Integer& out) const {
+    const std::string digits = text();
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), out);
+    if (error != std::errc() || end != digits.data() + digits.size()) refuse("a whole number");
+  }
+
+  template <class Choice>
+    requires std::is_enum_v<Choice>
+  void into(Choice& out) const {
+    const auto words = choices(out);
+    const auto found = std::ranges::find(words, text());
+    if (found == words.end()) refuse(fmt::format("one of {}", fmt::join(words, ", ")));
+    out = static_cast<Choice>(found - words.begin());
+  }
+
+  template <class T>
+  void into(std::optional<T>& out) const {
+    into(out.emplace());
+  }
+
+  template <class T>
+  void into(std::vector<T>& out) const {
+    if (!node_.IsSequence()) return into(out.emplace_back());
+    for (const auto& item : node_) child(item, option_).into(out.emplace_back());
+  }
+
+  template <class T>
+  void into(Named<T>& out) const {
+    reader_->entries(node_, option_, {}, [&](const std::string& key, const YAML::Node& value) {
+      child(value, key).into(out.emplace_back(key, T()).second);
+    });
+  }
+
+  void into(Constant& out) const {
+    if (node_.IsNull()) return;
+    if (node_.IsMap()) {
+      reader_->entries(node_, option_, {"type", "value"},
+                       [&](const std::string& key, const YAML::Node& value) {
+                         if (key == "type") child(value, key).into(out.type);
+                         if (key == "value" && !value.IsNull()) child(value, key).into(out.text);
+                       });
+      return;
+    }
+    const std::string written = text();
+    out.text = written;
+    const bool quoted = node_.Tag() == "!";
+    if (quoted) return;
+    if (const auto number = classify_number(written)) {
+      out.type = number->kind == Kind::Integer ? TypeName::Bigint : TypeName::Decimal;
+    } else if (written == "true" || written == "false") {
+      out.type = TypeName::Bool;
+    }
+  }
+
+  void into(Placeholder& out) const {
+    if (node_.IsSequence()) return into(out.emplace<std::vector<Constant>>());
+    if (!node_.IsMap() || node_["type"]) return into(out.emplace<Constant>());
+    const auto words = choices(Aggregate());
+    if (node_.size() != 1)
+      refuse("a constant, a list, {distinct: column}, {min: column} or {max: column}");
+    reader_->entries(node_, option_, {words.begin(), words.end()},
+                     [&](const std::string& key, const YAML::Node& value) {
+                       auto& derived = out.emplace<Derived>();
+                       child(YAML::Node(key), option_).into(derived.aggregate);
+                       child(value, key).into(derived.column);
+                     });
+  }
+
+  void into(std::optional<PartitionHint>& out) const {
+    bool on = false;
+    if (node_.IsScalar() && YAML::convert<bool>::decode(node_, on)) {
+      if (on) out = Granularity::Day;
+    } else if (node_.IsScalar()) {
+      into(out.emplace().emplace<Granularity>());
+    } else if (node_.IsMap() && (node_["start"] || node_["end"] || node_["interval"])) {
+      if (node_.size() < 3) refuse("all of start, end and interval");
+      fields(out.emplace().emplace<IntegerRange>());
+    } else {
+      reader_->entries(node_, option_, {"granularity"},
+                       [&](const std::string& key, const YAML::Node& value) {
+                         child(value, key).into(out.emplace().emplace<Granularity>());
+                       });
+    }
+  }
+
+  void into(WriteDisposition& out) const {
+    if (node_.IsScalar()) return into(out.disposition);
+    fields(out);
+    if (!node_["disposition"] && out.strategy) out.disposition = Disposition::Merge;
+  }
+
+  void into(ColumnHint& out) const { fields(out); }
+  void into(NestedHints& out) const { fields(out); }
+  void into(Incremental& out) const { fields(out); }
+  void into(TableOptions& out) const { fields(out); }
+
+ private:
+  template <class Options>
+  void fields(Options& out) const {
+    std::vector<std::string_view> known;
+    for_each_field(out, [&](std::string_view name, auto& /*field*/) { known.push_back(name); });
+    reader_->entries(node_, option_, known, [&](const std::string& key, const YAML::Node& value) {
+      for_each_field(out, [&](std::string_view name, auto& field) {
+        if (name == key && !value.IsNull()) child(value, name).into(field);
+      });
+    });
+  }
+
+  [[nodiscard]] Decoder child(const YAML::Node& node, std::string_view option) const {
+    return {*reader_, node, option};
+  }
+  [[nodiscard]] std::string text() const { return reader_->text(node_, option_); }
+
+  [[noreturn]] void refuse(std::string_view wanted) const {
+    fail_at(ErrorKind::Usage, reader_->place(node_), "{} takes {}{}", option_, wanted,
+            node_.IsScalar() ? ", not " + shown(node_.Scalar()) : "");
+  }
+
+  const OptionReader* reader_;
+  YAML::Node node_;
+  std::string_view option_;
+};
+
+// The nearest key of this name at or below `node`.
+std::optional<YAML::Node> find_key(const YAML::Node& node, std::string_view name) {
+  if (!node.IsMap()) return std::nullopt;
+  for (const auto& entry : node) {
+    if (entry.first.Scalar() == name) return entry.first;
+  }
+  for (const auto& entry : node) {
+    if (auto found = find_key(entry.second, name)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+YAML::Node OptionReader::parse(const std::string& text) const {
+  try {
+    const auto documents =
+        YAML::LoadAll(trimmed(text).starts_with('{') ? json_as_yaml(text) : text);
+    for (std::size_t i = 1; i < documents.size(); ++i) {
+      if (documents[i].IsNull()) continue;
+      fail_at(ErrorKind::Usage, place(documents[i]),
+              "a second document starts here; keep one in a file");
+    }
+    return documents.empty() ? YAML::Node() : documents.front();
+  } catch (const YAML::Exception& error) {
+    fail_at(ErrorKind::Usage, {file_, file_.empty() ? 0 : error.mark.line + 1},
+            "this is not valid YAML or JSON: {}", error.msg);
+  }
+}
+
+TableOptions OptionReader::table_options(const YAML::Node& node) const {
+  TableOptions options;
+  Decoder(*this, node, "a table").into(options);
+  validate(options,
+           [&](std::string_view option) { return place(find_key(node, option).value_or(node)); });
+  return options;
+}
+
+std::string OptionReader::text(const YAML::Node& node, std::string_view option) const {
+  if (!node.IsScalar()) {
+    fail_at(ErrorKind::Usage, place(node),
+            "{} takes a single value; put quotes around text that starts with a bracket", option);
+  }
+  return file_.empty() ? node.Scalar() : expand_variables(node);
+}
+
+void OptionReader::entries(const YAML::Node& node, std::string_view option,
+                           const std::vector<std::string_view>& known, const Entry& entry) const {
+  if (node.IsNull()) return;
+  if (!node.IsMap())
+    fail_at(ErrorKind::Usage, place(node), "{} takes a mapping of names to values", option);
+  std::set<std::string> seen;
+  const auto visit = [&](const YAML::Node& name, const YAML::Node& value) {
+    const std::string key = name.IsNull() ? "null" : text(name, "a name");
+    if (!known.empty() && !contains(known, key)) {
+      fail_at(ErrorKind::Usage, place(name), "unknown option {}; the nearest known one is {}",
+              shown(key), nearest(key, known));
+    }
+    if (!seen.insert(key).second) return false;
+    entry(key, value);
+    return true;
+  };
+  for (const auto& pair : node) {
+    if (pair.first.Scalar() != "<<" && !visit(pair.first, pair.second)) {
+      fail_at(ErrorKind::Usage, place(pair.first), "{} is given twice; keep one",
+              shown(pair.first.Scalar()));
+    }
+  }
+  // YAML's merge key brings in the entries that the mapping does not have itself.
+  if (const YAML::Node merged = node["<<"]) {
+    if (!merged.IsMap()) fail_at(ErrorKind::Usage, place(node), "<< takes one mapping");
+    for (const auto& pair : merged) visit(pair.first, pair.second);
+  }
+}
+
+Location OptionReader::place(const YAML::Node& node) const {
+  return {file_, file_.empty() ? 0 : node.Mark().line + 1};
+}
+
+std::string OptionReader::expand_variables(const YAML::Node& node) const {
+  std::string expanded;
+  std::string_view rest = node.Scalar();
+  for (auto at = rest.find("${"); at != std::string_view::npos; at = rest.find("${")) {
+    expanded += rest.substr(0, at);
+    rest.remove_prefix(at + 2);
+    if (at > 0 && expanded.ends_with('$')) {
+      expanded += '{';
+      continue;
+    }
+    const auto end = rest.find('}');
+    const std::string name(rest.substr(0, end));
+    const char* value = end == std::string_view::npos ? nullptr : std::getenv(name.c_str());
+    if (value == nullptr) {
+      fail_at(ErrorKind::Usage, place(node),
+              "the environment variable {} is not set; set it, or write $${{ for a literal ${{",
+              shown(name));
+    }
+    expanded += value;
+    rest.remove_prefix(end + 1);
+  }
+  return expanded.append(rest);
+}
+
+TableOptions parse_table_options(const std::string& text) {
+  const OptionReader reader;
+  return reader.table_options(reader.parse(text));
+}
+
+}  // namespace stowline

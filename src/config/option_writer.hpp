@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+/// The options as JSON that `parse_table_options` reads back. Defaults are left out.
+std::string options_to_json(const TableOptions& options);
+
+}  // namespace stowline

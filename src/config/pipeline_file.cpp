@@ -1,0 +1,57 @@
+#include "base/fail.hpp"
+#include "base/file_system.hpp"
+#include "base/text.hpp"
+#include "config/option_reader.hpp"
+#include "stowline/pipeline.hpp"
+
+namespace stowline {
+namespace {
+
+std::string beside(const Path& pipeline_file, const std::string& path) {
+  const bool is_local = !path.empty() && path != "-" && path.find("://") == std::string::npos;
+  return is_local ? (pipeline_file.parent_path() / path).string() : path;
+}
+
+std::string pipeline_text(const Path& file) {
+  try {
+    std::string text = local_file_system().read(file);
+    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage, error.reason());
+  }
+}
+
+}  // namespace
+
+Pipeline read_pipeline_file(const std::filesystem::path& file) {
+  const OptionReader reader(file.string());
+  const YAML::Node document = reader.parse(pipeline_text(file));
+  Pipeline pipeline;
+  const auto read_table = [&](const std::string& name, const YAML::Node& node) {
+    TableOptions options = reader.table_options(node);
+    if (options.input.empty()) {
+      fail_at(ErrorKind::Usage, reader.place(node),
+              "table {} needs an input: a path, a pattern or a list of them", shown(name));
+    }
+    for (std::string& input : options.input) input = beside(file, input);
+    options.rejects = beside(file, options.rejects);
+    pipeline.tables.emplace_back(name, std::move(options));
+  };
+  reader.entries(document, "a pipeline file", {"destination", "dataset", "tables"},
+                 [&](const std::string& key, const YAML::Node& value) {
+                   if (key == "destination")
+                     pipeline.target.destination = beside(file, reader.text(value, key));
+                   if (key == "dataset") pipeline.target.dataset = reader.text(value, key);
+                   if (key == "tables") reader.entries(value, key, {}, read_table);
+                 });
+  if (pipeline.target.destination.empty()) {
+    fail_at(ErrorKind::Usage, {file.string()},
+            "there is no destination; add a line such as destination: shop.duckdb");
+  }
+  if (pipeline.tables.empty()) {
+    fail_at(ErrorKind::Usage, {file.string()}, "there are no tables; list them under tables:");
+  }
+  return pipeline;
+}
+
+}  // namespace stowline

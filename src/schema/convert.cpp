@@ -1,0 +1,187 @@
+#include "schema/convert.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "schema/calendar.hpp"
+
+namespace stowline {
+namespace {
+
+using Result = std::optional<Converted>;
+
+Converted whole_cell(Int128 whole, bool cut = false) {
+  return {.cell = {.whole = whole}, .cut = cut};
+}
+
+// A string counts as a number only in JSON's syntax, so `007` and `+5` stay text.
+std::optional<Value> as_number(const Value& value) {
+  if (is_number(value.kind)) return value;
+  return value.kind == Kind::Text ? classify_number(value.text) : std::nullopt;
+}
+
+Result to_bool(const Value& value, const Column& column, std::string& scratch) {
+  const std::string word = ascii_lower(spelling_of(value, scratch).substr(0, 6));
+  if (word == "true" || word == "1") return whole_cell(1);
+  if (word == "false" || word == "0") return whole_cell(0);
+  if (!column.declared) return std::nullopt;
+  if (word == "yes" || word == "y" || word == "t") return whole_cell(1);
+  if (word == "no" || word == "n" || word == "f") return whole_cell(0);
+  return std::nullopt;
+}
+
+Result to_bigint(const Value& value, const DataType& type, std::string& scratch) {
+  const auto number = as_number(value);
+  if (!number || (value.kind == Kind::Text && number->kind != Kind::Integer)) return std::nullopt;
+  const auto whole = number->kind == Kind::Integer
+                         ? number->integer
+                         : scale_exactly(spelling_of(*number, scratch), 19, 0);
+  const Int128 limit = Int128{1} << ((type.precision > 0 ? type.precision : 64) - 1);
+  if (!whole || *whole < -limit || *whole >= limit) return std::nullopt;
+  return whole_cell(*whole);
+}
+
+// Whether a 32-bit column would show the same digits as the source.
+bool float_holds(double real) {
+  const std::string shortest = fmt::format("{}", static_cast<float>(real));
+  double read_back = 0;
+  std::from_chars(shortest.data(), shortest.data() + shortest.size(), read_back);
+  return read_back == real;
+}
+
+Result to_double(const Value& value, const Column& column) {
+  const auto number = as_number(value);
+  if (!number) return std::nullopt;
+  Converted result;
+  if (number->kind == Kind::Float) {
+    result.cell.real = number->real;
+  } else if (number->kind == Kind::Integer && double_holds(number->integer)) {
+    result.cell.real = static_cast<double>(number->integer);
+  } else if (column.declared && number->text.find('.') != std::string_view::npos &&
+             std::from_chars(number->text.begin(), number->text.end(), result.cell.real).ec ==
+                 std::errc()) {
+    result.rounded = true;
+  } else {
+    return std::nullopt;
+  }
+  if (column.type.precision > 0 && !float_holds(result.cell.real)) return std::nullopt;
+  return result;
+}
+
+Result to_decimal(const Value& value, const DataType& type, std::string& scratch) {
+  const auto number = as_number(value);
+  if (!number) return std::nullopt;
+  const auto scaled = scale_exactly(spelling_of(*number, scratch), type.precision, type.scale);
+  if (!scaled) return std::nullopt;
+  return whole_cell(*scaled);
+}
+
+std::optional<Moment> as_moment(const Value& value, const Column& column, std::string& scratch) {
+  if (!column.format.empty()) {
+    if (auto moment = parse_with_format(spelling_of(value, scratch), column.format)) return moment;
+  }
+  const Value read = value.kind == Kind::Text ? classify_string(value.text) : value;
+  if (read.kind == Kind::DateText) return Moment{read.integer * micros_per_day};
+  if (read.kind == Kind::TimestampText) {
+    return read.text.empty() ? Moment{read.integer} : parse_timestamp(read.text);
+  }
+  // Only a declaration says that a number is seconds since 1970.
+  if (column.declared && column.format.empty() && is_number(value.kind) &&
+      column.type.is(TypeName::Timestamp)) {
+    const auto micros = scale_exactly(spelling_of(value, scratch), 18, 6);
+    if (micros && is_storable_moment(static_cast<std::int64_t>(*micros))) {
+      return Moment{static_cast<std::int64_t>(*micros)};
+    }
+  }
+  return std::nullopt;
+}
+
+Result to_date(const Value& value, const Column& column, std::string& scratch) {
+  const auto moment = as_moment(value, column, scratch);
+  if (!moment || moment->cut || moment->micros % micros_per_day != 0) return std::nullopt;
+  return whole_cell(moment->micros / micros_per_day);
+}
+
+Result to_time(const Value& value, const Column& column, std::string& scratch) {
+  const std::string_view text = spelling_of(value, scratch);
+  auto moment = column.format.empty() ? std::nullopt : parse_with_format(text, column.format);
+  if (!moment) moment = parse_time(text);
+  if (!moment || moment->micros < 0 || moment->micros >= micros_per_day) return std::nullopt;
+  return whole_cell(moment->micros, moment->cut);
+}
+
+// dlt's reading of a string: hex after `0x`, and otherwise base64.
+Result to_binary(const Value& value, std::string& scratch) {
+  if (value.kind != Kind::Text) return std::nullopt;
+  auto bytes =
+      value.text.starts_with("0x") ? from_hex(value.text.substr(2)) : from_base64(value.text);
+  if (!bytes) return std::nullopt;
+  scratch = std::move(*bytes);
+  return Converted{.cell = {.text = scratch}};
+}
+
+}  // namespace
+
+Result convert(const Value& value, const Column& column, std::string& scratch) {
+  if (!column.type.foreign.empty()) return std::nullopt;
+  switch (column.type.name) {
+    case TypeName::Text: return Converted{.cell = {.text = spelling_of(value, scratch)}};
+    case TypeName::Json: {
+      const std::string_view text = spelling_of(value, scratch);
+      if (!is_string(value.kind)) return Converted{.cell = {.text = text}};
+      scratch = json_quoted(text);
+      return Converted{.cell = {.text = scratch}};
+    }
+    case TypeName::Bool: return to_bool(value, column, scratch);
+    case TypeName::Bigint: return to_bigint(value, column.type, scratch);
+    case TypeName::Double: return to_double(value, column);
+    case TypeName::Decimal: return to_decimal(value, column.type, scratch);
+    case TypeName::Date: return to_date(value, column, scratch);
+    case TypeName::Time: return to_time(value, column, scratch);
+    case TypeName::Binary: return to_binary(value, scratch);
+    case TypeName::Timestamp: break;
+  }
+  const auto moment = as_moment(value, column, scratch);
+  if (!moment) return std::nullopt;
+  return whole_cell(moment->micros, moment->cut);
+}
+
+bool is_stored_as_is(Kind kind, const Column& column) {
+  if (is_held_as_text(kind) && column.type.is(TypeName::Text)) return true;
+  return kind != Kind::BigInteger && column.format.empty() && column.type == natural_type(kind);
+}
+
+Literal to_literal(const Cell& cell, const DataType& type) {
+  const auto whole = static_cast<std::int64_t>(cell.whole);
+  switch (type.name) {
+    case TypeName::Bool: return {type, whole != 0 ? "true" : "false"};
+    case TypeName::Bigint: return {type, std::to_string(whole)};
+    case TypeName::Double: return {type, format_double(cell.real)};
+    case TypeName::Decimal: return {type, format_decimal(cell.whole, type.scale)};
+    case TypeName::Date: return {type, format_date(whole)};
+    case TypeName::Time: return {type, format_time(whole)};
+    case TypeName::Timestamp:
+      return {type, format_timestamp(whole, ' ', type.zoneless ? "" : "+00:00")};
+    case TypeName::Binary: return {type, to_hex(cell.text)};
+    case TypeName::Text:
+    case TypeName::Json: break;
+  }
+  return {type, std::string(cell.text)};
+}
+
+std::optional<Cell> parse_cell(std::string_view text, const DataType& type, std::string& scratch) {
+  if (type.is(TypeName::Json)) return Cell{.text = text};
+  const std::string hex = type.is(TypeName::Binary) ? "0x" + std::string(text) : std::string();
+  const Value value = type.is(TypeName::Binary) ? Value{.text = hex}
+                      : type.is(TypeName::Text)
+                          ? Value{.text = text}
+                          : classify_number(text).value_or(Value{.text = text});
+  const auto converted = convert(value, {.type = type}, scratch);
+  if (!converted) return std::nullopt;
+  return converted->cell;
+}
+
+}  // namespace stowline

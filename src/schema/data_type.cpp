@@ -1,0 +1,50 @@
+#include "schema/data_type.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "schema/calendar.hpp"
+
+namespace stowline {
+
+std::string_view name_of(TypeName type) {
+  constexpr std::array<std::string_view, 10> names = {
+      "text", "bigint", "double", "bool", "date", "time", "timestamp", "decimal", "binary", "json"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::string DataType::describe() const {
+  if (!foreign.empty()) return foreign;
+  if (name == TypeName::Decimal) return fmt::format("decimal({},{})", precision, scale);
+  if (precision > 0) return fmt::format("{}({} bits)", name_of(name), precision);
+  return zoneless ? "timestamp without zone" : std::string(name_of(name));
+}
+
+std::optional<DataType> declared_type(const ColumnHint& hint) {
+  if (!hint.data_type) {
+    if (!hint.timezone) return std::nullopt;
+    return DataType{.name = TypeName::Timestamp, .zoneless = !*hint.timezone};
+  }
+  DataType type = DataType::of(*hint.data_type);
+  if (type.name == TypeName::Decimal) {
+    // As in dlt and SQL, a precision with no scale means whole numbers.
+    type.precision = hint.precision.value_or(max_decimal_digits);
+    type.scale = hint.scale.value_or(hint.precision ? 0 : 9);
+  } else if (type.name == TypeName::Bigint && hint.precision.value_or(64) < 64) {
+    type.precision = hint.precision.value_or(0);
+  }
+  type.zoneless = type.name == TypeName::Timestamp && !hint.timezone.value_or(true);
+  return type;
+}
+
+Literal Literal::of_integer(std::int64_t value) {
+  return {DataType::of(TypeName::Bigint), std::to_string(value)};
+}
+
+Literal Literal::of_timestamp(std::int64_t micros) {
+  return {DataType::of(TypeName::Timestamp), format_timestamp(micros, ' ', "+00:00")};
+}
+
+}  // namespace stowline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+inline constexpr int max_decimal_digits = 38;
+
+struct DataType {
+  TypeName name = TypeName::Text;
+  /// Digits of a decimal; bits of a bigint or double that is narrower than 64; else 0.
+  int precision = 0;
+  int scale = 0;
+  bool zoneless = false;
+  /// The warehouse's name for a type that Stowline has no word for. No value converts to it.
+  std::string foreign;
+
+  static DataType of(TypeName name) { return {.name = name}; }
+  static DataType decimal(int precision, int scale) {
+    return {.name = TypeName::Decimal, .precision = precision, .scale = scale};
+  }
+  static DataType zoneless_timestamp() { return {.name = TypeName::Timestamp, .zoneless = true}; }
+
+  [[nodiscard]] bool is(TypeName other) const { return foreign.empty() && name == other; }
+  /// For example `bigint` or `decimal(9,2)`.
+  [[nodiscard]] std::string describe() const;
+  bool operator==(const DataType&) const = default;
+};
+
+std::string_view name_of(TypeName type);
+
+/// The type that a hint declares, if it declares one.
+std::optional<DataType> declared_type(const ColumnHint& hint);
+
+/// A value with its type, as canonical text: what plans, SQL and the ledger exchange.
+struct Literal {
+  DataType type;
+  std::optional<std::string> text;  ///< None is NULL.
+
+  static Literal of_text(std::string text) { return {{}, std::move(text)}; }
+  static Literal of_integer(std::int64_t value);
+  static Literal of_timestamp(std::int64_t micros);
+  bool operator==(const Literal&) const = default;
+};
+
+}  // namespace stowline

@@ -1,0 +1,134 @@
+#include "schema/evolution.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "base/containers.hpp"
+#include "schema/numbers.hpp"
+
+namespace stowline {
+namespace {
+
+constexpr int bigint_digits = 19;
+
+int whole_digits_of(const DataType& type) {
+  return type.is(TypeName::Bigint) ? bigint_digits : type.precision - type.scale;
+}
+
+int bits_of(const DataType& type) {
+  return type.precision > 0 ? type.precision : 64;
+}
+
+}  // namespace
+
+DataType infer_type(const Observed& observed, Compat compat) {
+  const auto all_of = [&](std::initializer_list<Kind> allowed) {
+    return std::ranges::all_of(observed.kinds, [&](Kind kind) { return contains(allowed, kind); });
+  };
+  const Kind first = observed.kinds.front();
+  if (compat == Compat::Dlt) return natural_type(first == Kind::DateText ? Kind::Text : first);
+  if (all_of({first})) return natural_type(first);
+  if (contains(observed.kinds, Kind::Json)) return natural_type(Kind::Json);
+  if (all_of({Kind::Integer, Kind::BigInteger})) return natural_type(Kind::BigInteger);
+  if (all_of({Kind::Integer, Kind::Float}) && !observed.has_integer_beyond_double) {
+    return natural_type(Kind::Float);
+  }
+  if (all_of({Kind::DateText, Kind::TimestampText})) return natural_type(Kind::TimestampText);
+  return natural_type(Kind::Text);
+}
+
+std::vector<Column> variant_columns(const std::string& column, Kind kind) {
+  std::vector<Column> variants;
+  const auto offer = [&](const DataType& type) {
+    variants.push_back({.name = fmt::format("{}__v_{}", column, name_of(type.name)), .type = type});
+  };
+  if (!is_string(kind) && !natural_type(kind).is(TypeName::Text)) offer(natural_type(kind));
+  offer(DataType::of(TypeName::Text));
+  return variants;
+}
+
+bool can_widen(const DataType& from, const DataType& to) {
+  if (from == to) return false;
+  if (from.is(TypeName::Bigint) || from.is(TypeName::Double)) {
+    if (to.is(from.name)) return bits_of(to) > bits_of(from);
+  }
+  if (!from.is(TypeName::Bigint) && !from.is(TypeName::Decimal)) return false;
+  if (to.is(TypeName::Double)) return to.precision == 0;
+  return to.is(TypeName::Decimal) && to.scale >= from.scale &&
+         whole_digits_of(to) >= whole_digits_of(from);
+}
+
+bool NumberSpan::add(const Value& value) {
+  const auto number = value.kind == Kind::Text ? classify_number(value.text) : value;
+  if (!number || !is_number(number->kind)) return false;
+  std::string scratch;
+  const DigitCounts digits = count_digits(spelling_of(*number, scratch));
+  whole_digits_ = std::max(whole_digits_, digits.whole);
+  fraction_digits_ = std::max(fraction_digits_, digits.fraction);
+  const bool is_integer = number->kind == Kind::Integer;
+  const bool is_float = number->kind == Kind::Float;
+  fits_bigint_ =
+      fits_bigint_ && (is_integer || (digits.fraction == 0 && digits.whole < bigint_digits));
+  fits_double_ = fits_double_ && (is_float || (is_integer && double_holds(number->integer)));
+  has_float_ = has_float_ || is_float;
+  return true;
+}
+
+void NumberSpan::add(const NumberSpan& other) {
+  whole_digits_ = std::max(whole_digits_, other.whole_digits_);
+  fraction_digits_ = std::max(fraction_digits_, other.fraction_digits_);
+  fits_bigint_ = fits_bigint_ && other.fits_bigint_;
+  fits_double_ = fits_double_ && other.fits_double_;
+  has_float_ = has_float_ || other.has_float_;
+}
+
+std::optional<DataType> NumberSpan::widen(const DataType& type) const {
+  std::vector<DataType> candidates;
+  const DataType real = DataType::of(TypeName::Double);
+  if (fits_bigint_) candidates.push_back(DataType::of(TypeName::Bigint));
+  // A decimal column was chosen for its exactness, so it stays one for as long as it can.
+  if (fits_double_ && has_float_ && !type.is(TypeName::Decimal)) candidates.push_back(real);
+  const auto scale = std::max<std::int64_t>(fraction_digits_, type.scale);
+  const auto digits = std::max<std::int64_t>(whole_digits_, whole_digits_of(type)) + scale;
+  if (digits <= max_decimal_digits) {
+    const auto precision = type.is(TypeName::Decimal) ? digits : max_decimal_digits;
+    candidates.push_back(DataType::decimal(static_cast<int>(precision), static_cast<int>(scale)));
+  }
+  if (fits_double_) candidates.push_back(real);
+  const auto found = std::ranges::find_if(
+      candidates, [&](const DataType& wider) { return can_widen(type, wider); });
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+std::string SchemaChange::describe() const {
+  const std::string name = table.name + '.' + column.name;
+  switch (action) {
+    case Action::CreateTable: return "new table " + table.name;
+    case Action::DropTable: return "dropped table " + table.name;
+    case Action::AddColumn: return fmt::format("new column {} ({})", name, column.type.describe());
+    case Action::WidenColumn: return fmt::format("{} widened to {}", name, column.type.describe());
+    case Action::RelaxColumn: break;
+  }
+  return name + " made nullable";
+}
+
+std::vector<SchemaChange> schema_changes(const Table* stored, const Table& target) {
+  using Action = SchemaChange::Action;
+  if (stored == nullptr) return {{Action::CreateTable, target.ref, {}}};
+  std::vector<SchemaChange> changes;
+  for (const Column& column : target.columns) {
+    const Column* before = stored->columns.find(column.name);
+    if (before == nullptr) {
+      changes.push_back({Action::AddColumn, target.ref, column});
+      continue;
+    }
+    if (before->type != column.type) changes.push_back({Action::WidenColumn, target.ref, column});
+    if (!before->nullable && column.nullable)
+      changes.push_back({Action::RelaxColumn, target.ref, column});
+  }
+  return changes;
+}
+
+}  // namespace stowline

@@ -1,0 +1,51 @@
+#include "schema/table.hpp"
+
+#include <array>
+#include <utility>
+
+#include "base/containers.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace stowline {
+
+std::string Partitioning::describe() const {
+  if (const auto* range = std::get_if<IntegerRange>(&rule)) {
+    return fmt::format("{} from {} to {} in steps of {}", column, range->start, range->end,
+                       range->interval);
+  }
+  constexpr std::array<std::string_view, 4> units = {"hour", "day", "month", "year"};
+  return fmt::format("{} by {}", column,
+                     units.at(static_cast<std::size_t>(std::get<Granularity>(rule))));
+}
+
+Columns::Columns(std::initializer_list<Column> columns) {
+  for (const Column& column : columns) add(column);
+}
+
+Column& Columns::add(Column column) {
+  positions_.emplace(ascii_lower(column.name), columns_.size());
+  return columns_.emplace_back(std::move(column));
+}
+
+const Column* Columns::find(std::string_view name) const {
+  const auto found = positions_.find(ascii_lower(name));
+  return found == positions_.end() ? nullptr : &columns_[found->second];
+}
+
+Column* Columns::find(std::string_view name) {
+  const auto found = positions_.find(ascii_lower(name));
+  return found == positions_.end() ? nullptr : &columns_[found->second];
+}
+
+const Column& Columns::at(std::string_view name) const {
+  const Column* column = find(name);
+  if (column == nullptr) fail(ErrorKind::Data, "there is no column {}", shown(name));
+  return *column;
+}
+
+bool Table::is_filled(const std::string& column) const {
+  return columns.has(column) && !contains(lineage.unfilled, column);
+}
+
+}  // namespace stowline

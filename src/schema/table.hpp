@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/data_type.hpp"
+
+namespace stowline {
+
+struct Column {
+  std::string name;
+  DataType type;
+  bool nullable = true;
+  bool has_default = false;
+  std::string description;
+  /// A hint gave the type, which allows readings that would be guesses otherwise.
+  bool declared = false;
+  std::string format;
+};
+
+struct Partitioning {
+  std::string column;
+  PartitionHint rule;
+
+  /// For example `event_day by day`.
+  [[nodiscard]] std::string describe() const;
+  bool operator==(const Partitioning&) const = default;
+};
+
+/// What a catalog cannot say about a table. `_stowline_tables` keeps it.
+struct Lineage {
+  std::string root;
+  /// More than one where a field is a list in some records and an object in others.
+  std::vector<std::string> parents;
+  std::vector<std::string> source_paths;
+  std::optional<Partitioning> partitioning;
+  /// The root's columns that every load copies into nested rows.
+  std::vector<std::string> copied;
+  /// Link, copied or partition columns that some stored rows lack, so no delete may rely on them.
+  std::vector<std::string> unfilled;
+  bool operator==(const Lineage&) const = default;
+};
+
+struct DatasetRef {
+  std::string name;
+  auto operator<=>(const DatasetRef&) const = default;
+};
+
+struct TableRef {
+  DatasetRef dataset;
+  std::string name;
+  auto operator<=>(const TableRef&) const = default;
+};
+
+/// Columns in their stored order. Names match without regard to case, as in the warehouses.
+class Columns {
+ public:
+  Columns() = default;
+  Columns(std::initializer_list<Column> columns);
+
+  /// The reference holds until the next `add`.
+  Column& add(Column column);
+  [[nodiscard]] const Column* find(std::string_view name) const;
+  [[nodiscard]] Column* find(std::string_view name);
+  [[nodiscard]] const Column& at(std::string_view name) const;
+  [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
+
+  [[nodiscard]] std::size_t size() const { return columns_.size(); }
+  [[nodiscard]] auto begin() const { return columns_.begin(); }
+  [[nodiscard]] auto end() const { return columns_.end(); }
+
+ private:
+  std::vector<Column> columns_;
+  std::map<std::string, std::size_t, std::less<>> positions_;
+};
+
+struct Table {
+  TableRef ref;
+  Columns columns;
+  std::vector<std::string> cluster;
+  /// Its `root` is empty for a table that neither Stowline nor dlt has recorded.
+  Lineage lineage;
+
+  [[nodiscard]] bool is_nested() const { return !lineage.parents.empty(); }
+  /// Whether every stored row has a value that Stowline put in this column.
+  [[nodiscard]] bool is_filled(const std::string& column) const;
+};
+
+}  // namespace stowline

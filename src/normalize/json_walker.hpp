@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "normalize/segment_builder.hpp"
+#include "read/chunk_reader.hpp"
+
+namespace stowline {
+
+/// Parses JSON records and hands their values to a segment, with no document tree in between.
+/// Every byte of a record is checked. One walker serves one thread.
+class JsonWalker {
+ public:
+  JsonWalker();
+  ~JsonWalker();
+  JsonWalker(const JsonWalker&) = delete;
+  JsonWalker& operator=(const JsonWalker&) = delete;
+
+  /// Adds the record at the start of `text` and returns what follows it on the line, which is
+  /// another record or nothing. simdjson's padding must follow `text` in memory. After a
+  /// `BadRecord` the segment is as it was.
+  std::string_view add_record(std::string_view text, const Place& place, SegmentBuilder& segment);
+
+  /// How many bare `NaN` and `Infinity` were read as null.
+  [[nodiscard]] std::int64_t non_finite() const;
+
+ private:
+  class Parser;
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace stowline

@@ -1,0 +1,112 @@
+#include "normalize/lane_builder.hpp"
+
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "schema/numbers.hpp"
+
+namespace stowline {
+namespace {
+
+using Rows = std::vector<std::uint32_t>;
+
+template <class IsSet>
+std::shared_ptr<arrow::Buffer> bitmap(const Rows& rows, std::uint32_t slots, IsSet is_set) {
+  std::vector<std::uint8_t> bits((slots + 7) / 8);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (is_set(i)) bits[rows[i] / 8] |= static_cast<std::uint8_t>(1U << (rows[i] % 8));
+  }
+  return arrow::Buffer::FromVector(std::move(bits));
+}
+
+template <class Slot>
+std::shared_ptr<arrow::Buffer> spread(const Rows& rows, std::uint32_t slots,
+                                      const std::vector<std::int64_t>& numbers) {
+  std::vector<Slot> dense(slots);
+  for (std::size_t i = 0; i < rows.size(); ++i) dense[rows[i]] = static_cast<Slot>(numbers[i]);
+  return arrow::Buffer::FromVector(std::move(dense));
+}
+
+ArrayPtr sparse_array(const DataType& type, const Rows& rows, std::uint32_t slots,
+                      arrow::BufferVector buffers) {
+  const auto nulls = static_cast<std::int64_t>(slots - rows.size());
+  buffers.insert(buffers.begin(),
+                 nulls == 0 ? nullptr : bitmap(rows, slots, [](std::size_t) { return true; }));
+  return arrow::MakeArray(
+      arrow::ArrayData::Make(arrow_type(type), slots, std::move(buffers), nulls));
+}
+
+std::size_t count_before(const Rows& rows, std::uint32_t row) {
+  return static_cast<std::size_t>(std::ranges::lower_bound(rows, row) - rows.begin());
+}
+
+}  // namespace
+
+Value LaneBuilder::last() const {
+  Value value{.kind = info_.kind};
+  if (!rows_.empty() && info_.kind == Kind::Float)
+    value.real = std::bit_cast<double>(numbers_.back());
+  if (!rows_.empty() && info_.kind != Kind::Float) value.integer = numbers_.back();
+  if (rows_.empty() || (!texts_.rows.empty() && texts_.rows.back() == rows_.back())) {
+    value.text = std::string_view(texts_.bytes)
+                     .substr(static_cast<std::size_t>(texts_.offsets[texts_.rows.size() - 1]));
+  }
+  return value;
+}
+
+void LaneBuilder::truncate(std::uint32_t row) {
+  rows_.resize(count_before(rows_, row));
+  numbers_.resize(rows_.size());
+  cut_rows_.resize(count_before(cut_rows_, row));
+  texts_.rows.resize(count_before(texts_.rows, row));
+  texts_.offsets.resize(texts_.rows.size() + 1);
+  texts_.bytes.resize(static_cast<std::size_t>(texts_.offsets.back()));
+}
+
+ArrayPtr LaneBuilder::Texts::finish(std::uint32_t slots) {
+  if (rows.size() < slots) {
+    std::vector<std::int32_t> dense(slots + 1);
+    std::size_t passed = 0;
+    for (std::uint32_t row = 0; row < slots; ++row) {
+      if (passed < rows.size() && rows[passed] == row) ++passed;
+      dense[row + 1] = offsets[passed];
+    }
+    offsets = std::move(dense);
+  }
+  return sparse_array(
+      DataType::of(TypeName::Text), rows, slots,
+      {arrow::Buffer::FromVector(std::move(offsets)), arrow::Buffer::FromString(std::move(bytes))});
+}
+
+Lane LaneBuilder::finish(std::uint32_t rows) {
+  Lane lane{info_, nullptr, nullptr};
+  if (is_held_as_text(info_.kind)) {
+    lane.info.values = std::ssize(texts_.rows);
+    lane.values = texts_.finish(rows);
+    return lane;
+  }
+  lane.info.values = std::ssize(rows_);
+  lane.info.cut_timestamps = std::ssize(cut_rows_);
+  lane.info.beyond_double =
+      info_.kind == Kind::Integer && !std::ranges::all_of(numbers_, double_holds);
+  if (!texts_.rows.empty()) lane.spellings = texts_.finish(rows);
+
+  const DataType type = lane_type(info_.kind);
+  std::shared_ptr<arrow::Buffer> data;
+  if (type.is(TypeName::Bool)) {
+    data = bitmap(rows_, rows, [&](std::size_t i) { return numbers_[i] != 0; });
+  } else if (type.is(TypeName::Date)) {
+    data = spread<std::int32_t>(rows_, rows, numbers_);
+  } else if (rows_.size() < rows) {
+    data = spread<std::int64_t>(rows_, rows, numbers_);
+  } else {
+    data = arrow::Buffer::FromVector(std::move(numbers_));
+  }
+  lane.values = sparse_array(type, rows_, rows, {data});
+  return lane;
+}
+
+}  // namespace stowline

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "package/lane.hpp"
+
+namespace stowline {
+
+/// Collects the values of one kind for one column. It stores nothing for a row that has no value,
+/// so sparse records cost no more than their size.
+class LaneBuilder {
+ public:
+  LaneBuilder(Kind kind, std::string column, std::string path)
+      : info_{.column = std::move(column), .path = std::move(path), .kind = kind} {}
+
+  /// Rows must rise.
+  void add(std::uint32_t row, const Value& value) {
+    if (is_held_as_text(value.kind)) return texts_.add(row, value.text);
+    rows_.push_back(row);
+    numbers_.push_back(value.kind == Kind::Float ? std::bit_cast<std::int64_t>(value.real)
+                                                 : value.integer);
+    if (!value.text.empty()) texts_.add(row, value.text);
+    if (value.cut) cut_rows_.push_back(row);
+  }
+
+  /// The newest value, which must exist.
+  [[nodiscard]] Value last() const;
+  [[nodiscard]] bool empty() const { return rows_.empty() && texts_.rows.empty(); }
+
+  [[nodiscard]] std::uint32_t first_row() const {
+    return rows_.empty() ? texts_.rows.front() : rows_.front();
+  }
+
+  /// Forgets the values of `row` and later.
+  void truncate(std::uint32_t row);
+
+  /// Gives up the values, as a lane with `rows` slots.
+  Lane finish(std::uint32_t rows);
+
+ private:
+  struct Texts {
+    std::vector<std::uint32_t> rows;
+    std::vector<std::int32_t> offsets = {0};
+    std::string bytes;
+
+    void add(std::uint32_t row, std::string_view text) {
+      rows.push_back(row);
+      bytes += text;
+      offsets.push_back(static_cast<std::int32_t>(bytes.size()));
+    }
+    ArrayPtr finish(std::uint32_t slots);
+  };
+
+  LaneInfo info_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::int64_t> numbers_;
+  /// The values where they are held as text; otherwise the spellings.
+  Texts texts_;
+  std::vector<std::uint32_t> cut_rows_;
+};
+
+}  // namespace stowline

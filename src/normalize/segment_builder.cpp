@@ -1,0 +1,197 @@
+#include "normalize/segment_builder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/containers.hpp"
+#include "base/fail.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "schema/limit_errors.hpp"
+
+namespace stowline {
+namespace {
+
+std::string rename_advice(const Field& field) {
+  return fmt::format("rename: {{{}: another_name}}", printable(field.path));
+}
+
+void truncate_table(TableBuilder& table, std::uint32_t rows) {
+  if (table.rows == rows) return;
+  table.rows = rows;
+  for (LaneBuilder& lane : table.lanes) lane.truncate(rows);
+  for (ColumnBuilder& column : table.columns) {
+    column.last_row = no_row;
+    if (column.first_row >= rows) column.first_row = no_row;
+  }
+  if (table.name.empty()) return;
+  table.parents.resize(rows);
+  table.list_indexes.resize(rows);
+  table.root_rows.resize(rows);
+  std::erase_if(table.lists, [&](const auto& list) { return list.second >= rows; });
+  table.last_list = nullptr;
+}
+
+}  // namespace
+
+SegmentBuilder::SegmentBuilder(const ShapeRules& rules) : rules_(&rules) {
+  // A record is like a list's element: its members get one level fewer than it has.
+  const int levels = std::min(rules.options().max_table_nesting.value_or(1000), 1000);
+  new_field(tables_.emplace_back(), "", "", levels + 1);
+}
+
+Field& SegmentBuilder::begin_record(const Place& place) {
+  places_.push_back(place);
+  ++tables_.front().rows;
+  return fields_.front();
+}
+
+void SegmentBuilder::abandon_record() {
+  places_.pop_back();
+  const auto root_row = static_cast<std::int32_t>(places_.size());
+  for (TableBuilder& table : tables_) {
+    const auto kept = table.name.empty() ? root_row
+                                         : std::ranges::lower_bound(table.root_rows, root_row) -
+                                               table.root_rows.begin();
+    truncate_table(table, static_cast<std::uint32_t>(kept));
+  }
+  // A column that only this record named must be opened again to count as seen.
+  for (Field& field : fields_) {
+    if (field.column != nullptr && field.column->first_row == no_row) field.column = nullptr;
+  }
+}
+
+Field& SegmentBuilder::new_field(TableBuilder& table, std::string path, std::string column_name,
+                                 int levels_left) {
+  // Paths that end in empty objects make no columns, so the column limit does not bound them.
+  constexpr std::size_t most_fields = 250'000;
+  if (fields_.size() >= most_fields)
+    throw too_many_columns(table_name(rules_->root(), table.name), column_name);
+  Field& field = fields_.emplace_back();
+  field.table = &table;
+  field.path = std::move(path);
+  field.column_name = std::move(column_name);
+  field.levels_left = levels_left;
+  field.keep_whole = levels_left <= 0 || rules_->is_json(table.name, field.column_name);
+  field.always_text = rules_->is_text(table.name, field.column_name);
+  field.dates_as_text = rules_->keeps_dates_as_text(table.name, field.column_name);
+  return field;
+}
+
+Field& SegmentBuilder::add_member(Field& object, std::string_view token, std::string_view key) {
+  std::string path =
+      object.path.empty() ? std::string(key) : fmt::format("{}.{}", object.path, key);
+  std::string name = rules_->column_name(object.column_name, key, path);
+  Field& member =
+      new_field(*object.table, std::move(path), std::move(name), object.levels_left - 1);
+  member.token = token;
+  object.members.emplace(member.token, &member);
+  member.row_levels = object.column_name.empty() ? member.levels_left : object.row_levels;
+  return member;
+}
+
+void SegmentBuilder::open_element(Field& list) {
+  const std::string name = join_names(list.table->name, list.column_name);
+  TableBuilder*& table = tables_by_name_[name];
+  if (table == nullptr) {
+    if (tables_.size() >= limits::tables) throw too_many_tables(table_name(rules_->root(), name));
+    table = &tables_.emplace_back();
+    table->name = name;
+  }
+  list.element = &new_field(*table, list.path, "", list.row_levels);
+}
+
+Field& SegmentBuilder::begin_element(Field& list, std::int64_t index) {
+  if (list.element == nullptr) open_element(list);
+  TableBuilder& table = *list.element->table;
+  const RowRef parent{list.table, list.table->rows - 1};
+  if (index == 0) {
+    if (table.rows > 0 && table.parents.back() == parent && table.last_list != nullptr) {
+      throw BadRecord{
+          fmt::format("the lists {} and {} both map to table {}. Give one another name with {}",
+                      shown(table.last_list->path), shown(list.path),
+                      table_name(rules_->root(), table.name), rename_advice(list))};
+    }
+    if (table.last_list != &list &&
+        find_by(table.lists, &decltype(table.lists)::value_type::first, &list) == nullptr) {
+      table.lists.emplace_back(&list, table.rows);
+    }
+    table.last_list = &list;
+  }
+  ++table.rows;
+  table.parents.push_back(parent);
+  table.list_indexes.push_back(index);
+  table.root_rows.push_back(static_cast<std::int32_t>(tables_.front().rows - 1));
+  return *list.element;
+}
+
+Field& SegmentBuilder::scalar_of(Field& element) {
+  if (element.as_scalar == nullptr) {
+    element.as_scalar =
+        &new_field(*element.table, element.path.empty() ? "value" : element.path, "value", 0);
+  }
+  return *element.as_scalar;
+}
+
+Field& SegmentBuilder::list_of(Field& element) {
+  if (element.as_list == nullptr) {
+    element.as_list =
+        &new_field(*element.table, element.path.empty() ? "list" : element.path + ".list", "list",
+                   element.levels_left - 2);
+    element.as_list->row_levels = element.as_list->levels_left;
+  }
+  return *element.as_list;
+}
+
+ColumnBuilder& SegmentBuilder::open_column(Field& field) {
+  if (is_reserved_column(field.column_name)) {
+    fail(ErrorKind::Data,
+         "the field {} maps to {}, a column that Stowline fills itself. Keep it under another name "
+         "with {}",
+         shown(field.path), field.column_name, rename_advice(field));
+  }
+  TableBuilder& table = *field.table;
+  ColumnBuilder*& column = table.columns_by_name[field.column_name];
+  if (column == nullptr) {
+    if (table.columns.size() >= limits::columns)
+      throw too_many_columns(table_name(rules_->root(), table.name), field.column_name);
+    column =
+        &table.columns.emplace_back(ColumnBuilder{.name = field.column_name, .first_row = no_row});
+  }
+  column->first_row = std::min(column->first_row, table.rows - 1);
+  field.column = column;
+  return *column;
+}
+
+LaneBuilder& SegmentBuilder::open_lane(const Field& field, Kind kind) {
+  return field.table->lanes.emplace_back(kind, field.column_name, field.path);
+}
+
+void SegmentBuilder::require_same_value(const Field& field, const Value& value) {
+  const ColumnBuilder& column = *field.column;
+  const Value earlier = column.lanes.at(static_cast<std::size_t>(column.last_kind))->last();
+  if (earlier.kind == value.kind && earlier.integer == value.integer &&
+      earlier.real == value.real && earlier.text == value.text)
+    return;
+  if (column.last_field == &field) {
+    throw BadRecord{
+        fmt::format("the key {} appears twice in one object, with the values {} and {}. Remove one",
+                    shown(field.path), describe(earlier), describe(value))};
+  }
+  throw BadRecord{
+      fmt::format("the fields {} and {} both map to column {}, with the values {} and {}. Give one "
+                  "another name with {}",
+                  shown(column.last_field->path), shown(field.path), column.name, describe(earlier),
+                  describe(value), rename_advice(*column.last_field))};
+}
+
+bool SegmentBuilder::is_full() const {
+  constexpr std::size_t most_cells = 4 << 20;
+  constexpr std::size_t link_columns = 4;
+  std::size_t cells = 0;
+  for (const TableBuilder& table : tables_)
+    cells += table.rows * (table.lanes.size() + link_columns);
+  return cells >= most_cells;
+}
+
+}  // namespace stowline

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "normalize/lane_builder.hpp"
+#include "normalize/shape_rules.hpp"
+#include "read/chunk_reader.hpp"
+
+namespace stowline {
+
+struct Field;
+struct TableBuilder;
+
+inline constexpr std::uint32_t no_row = std::numeric_limits<std::uint32_t>::max();
+
+/// A fault of one record, which `rejects` may set aside. `at` points into the record, if known.
+struct BadRecord {
+  std::string reason;
+  const char* at = nullptr;
+};
+
+struct ColumnBuilder {
+  std::string name;
+  std::array<LaneBuilder*, kind_count> lanes{};
+  /// The newest value, so that a second one for the same row is noticed.
+  std::uint32_t last_row = no_row;
+  Kind last_kind = Kind::Text;
+  const Field* last_field = nullptr;
+  std::uint32_t first_row = 0;
+};
+
+struct RowRef {
+  const TableBuilder* table = nullptr;
+  std::uint32_t row = 0;
+  bool operator==(const RowRef&) const = default;
+};
+
+struct TableBuilder {
+  std::string name;  ///< Below the root's name; empty for the root.
+  std::uint32_t rows = 0;
+  std::deque<ColumnBuilder> columns;
+  std::unordered_map<std::string, ColumnBuilder*> columns_by_name;
+  std::deque<LaneBuilder> lanes;
+
+  // For nested tables, one entry a row.
+  std::vector<RowRef> parents;
+  std::vector<std::int64_t> list_indexes;
+  std::vector<std::int32_t> root_rows;
+  /// Each list that fed this table, with the first row that it added.
+  std::vector<std::pair<const Field*, std::uint32_t>> lists;
+  const Field* last_list = nullptr;
+};
+
+/// A path in the source, with where its values go. Fields form a tree that grows as paths are
+/// seen, so that names are worked out once a segment, not once a value.
+struct Field {
+  std::string token;  ///< The key as its source encodes it.
+  std::string path;
+  std::string column_name;
+  TableBuilder* table = nullptr;
+  /// How many more levels `max_table_nesting` lets this field's objects and lists unfold.
+  int levels_left = 0;
+  /// The same for a field directly in this one's row. A nested table costs one level from there,
+  /// whatever objects surround its list.
+  int row_levels = 0;
+  bool keep_whole = false;
+  bool always_text = false;
+  bool dates_as_text = false;
+
+  ColumnBuilder* column = nullptr;
+  /// For a list: the field that stands for each element, in the nested table.
+  Field* element = nullptr;
+  /// For an element: where it goes when it is a scalar, or a list, rather than an object.
+  Field* as_scalar = nullptr;
+  Field* as_list = nullptr;
+
+  std::unordered_map<std::string_view, Field*> members;
+  /// Keys mostly come in the same order as last time, which spares the look-up.
+  Field* likely_first = nullptr;
+  Field* likely_next = nullptr;
+};
+
+/// Turns the values of consecutive records into columns. A reader walks each record and calls in.
+/// Methods throw `BadRecord` for one record's fault, and `Error` for a load past a limit.
+class SegmentBuilder {
+ public:
+  explicit SegmentBuilder(const ShapeRules& rules);
+
+  /// Starts a root row, and returns the field that stands for the record.
+  Field& begin_record(const Place& place);
+  /// Forgets all that the current record has added.
+  void abandon_record();
+
+  /// Adds a member that `object.members` does not have. `key` is `token`, decoded.
+  Field& add_member(Field& object, std::string_view token, std::string_view key);
+  /// Starts a nested row for the element of `list` at `index`, and returns the element's field.
+  Field& begin_element(Field& list, std::int64_t index);
+  Field& scalar_of(Field& element);
+  Field& list_of(Field& element);
+
+  void set(Field& field, const Value& value) {
+    ColumnBuilder& column = field.column != nullptr ? *field.column : open_column(field);
+    const std::uint32_t row = field.table->rows - 1;
+    if (column.last_row == row) return require_same_value(field, value);
+    column.last_row = row;
+    column.last_kind = value.kind;
+    column.last_field = &field;
+    LaneBuilder*& lane = column.lanes[static_cast<std::size_t>(value.kind)];
+    if (lane == nullptr) lane = &open_lane(field, value.kind);
+    lane->add(row, value);
+  }
+
+  void set_string(Field& field, std::string_view text) {
+    const Value value = field.always_text ? Value{.text = text} : classify_string(text);
+    set(field, value.kind == Kind::DateText && field.dates_as_text ? Value{.text = text} : value);
+  }
+
+  void set_null(Field& field) {
+    if (field.column == nullptr) open_column(field);
+  }
+
+  /// Whether the rows so far would take too much memory as dense columns.
+  [[nodiscard]] bool is_full() const;
+
+  [[nodiscard]] const ShapeRules& rules() const { return *rules_; }
+  [[nodiscard]] const std::vector<Place>& places() const { return places_; }
+  /// The root's first.
+  [[nodiscard]] std::deque<TableBuilder>& tables() { return tables_; }
+
+ private:
+  Field& new_field(TableBuilder& table, std::string path, std::string column_name, int levels_left);
+  void open_element(Field& list);
+  ColumnBuilder& open_column(Field& field);
+  static LaneBuilder& open_lane(const Field& field, Kind kind);
+  static void require_same_value(const Field& field, const Value& value);
+
+  const ShapeRules* rules_;
+  std::deque<Field> fields_;
+  std::deque<TableBuilder> tables_;
+  std::map<std::string, TableBuilder*> tables_by_name_;
+  std::vector<Place> places_;
+};
+
+}  // namespace stowline

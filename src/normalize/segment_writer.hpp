@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "normalize/row_ids.hpp"
+#include "normalize/segment_builder.hpp"
+#include "package/manifest.hpp"
+
+namespace stowline {
+
+struct WrittenSegment {
+  Segment segment;
+  std::vector<PackedTable> tables;
+};
+
+/// Links the builder's rows, and writes one part for each table to `<stem>-<n>.parquet`. The
+/// builder must hold a record, and is used up.
+WrittenSegment write_segment(SegmentBuilder& builder, RowIds& ids, FileSystem& files,
+                             const Path& stem);
+
+}  // namespace stowline

@@ -1,0 +1,63 @@
+#include "normalize/shape_rules.hpp"
+
+#include <utility>
+
+#include "base/containers.hpp"
+#include "schema/write_mode.hpp"
+
+namespace stowline {
+
+ShapeRules::ShapeRules(std::string root, const TableOptions& options,
+                       JsonColumns stored_json_columns)
+    : root_(std::move(root)),
+      options_(&options),
+      names_(options),
+      stored_json_columns_(std::move(stored_json_columns)) {
+  for (const auto& [spelling, hint] : options.columns) {
+    for (const std::string& name : names_.readings(spelling)) root_hints_.emplace(name, &hint);
+  }
+  for (const std::string& spelling : columns_to_copy(options)) {
+    for (const std::string& name : names_.readings(spelling)) copied_.insert(name);
+  }
+}
+
+std::string ShapeRules::column_name(std::string_view prefix, std::string_view key,
+                                    std::string_view path) const {
+  const std::string given = names_.renamed(path);
+  return given.empty() ? join_names(prefix, normalize_name(key, options_->compat)) : given;
+}
+
+const ColumnHint* ShapeRules::hint_for(const std::string& table, const std::string& column) const {
+  if (table.empty()) {
+    const auto found = root_hints_.find(column);
+    return found == root_hints_.end() ? nullptr : found->second;
+  }
+  const auto* nested = names_.nested_hints(table);
+  if (nested == nullptr) return nullptr;
+  for (const auto& [spelling, hint] : nested->second.columns) {
+    if (contains(names_.readings(spelling, nested->first), column)) return &hint;
+  }
+  return nullptr;
+}
+
+bool ShapeRules::is_json(const std::string& table, const std::string& column) const {
+  const ColumnHint* hint = hint_for(table, column);
+  if (hint != nullptr && hint->data_type) return hint->data_type == TypeName::Json;
+  const auto stored = stored_json_columns_.find(table);
+  return stored != stored_json_columns_.end() && stored->second.contains(column);
+}
+
+bool ShapeRules::is_text(const std::string& table, const std::string& column) const {
+  const ColumnHint* hint = hint_for(table, column);
+  return hint != nullptr && hint->data_type == TypeName::Text;
+}
+
+bool ShapeRules::keeps_dates_as_text(const std::string& table, const std::string& column) const {
+  return options_->compat == Compat::Dlt && hint_for(table, column) == nullptr;
+}
+
+bool ShapeRules::needs_root_id() const {
+  return wants_root_key(*options_) || inserts_selectively(write_mode(*options_));
+}
+
+}  // namespace stowline

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "schema/names.hpp"
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+/// The json columns of a root table and its nested tables, by the table's name below the root's.
+using JsonColumns = std::map<std::string, std::set<std::string>>;
+
+/// What the options and the stored tables say about how records become rows. Shared by all threads.
+class ShapeRules {
+ public:
+  ShapeRules(std::string root, const TableOptions& options, JsonColumns stored_json_columns);
+
+  [[nodiscard]] const std::string& root() const { return root_; }
+  [[nodiscard]] const TableOptions& options() const { return *options_; }
+
+  /// The column for `key` at the source path `path`, inside an object flattened to `prefix`.
+  [[nodiscard]] std::string column_name(std::string_view prefix, std::string_view key,
+                                        std::string_view path) const;
+  /// Whether objects and lists in this column stay whole.
+  [[nodiscard]] bool is_json(const std::string& table, const std::string& column) const;
+  /// Whether strings in this column will most likely be stored as text, whatever they look like.
+  /// It saves work, and changes no result.
+  [[nodiscard]] bool is_text(const std::string& table, const std::string& column) const;
+  [[nodiscard]] bool keeps_dates_as_text(const std::string& table, const std::string& column) const;
+
+  [[nodiscard]] bool is_copied_down(const std::string& root_column) const {
+    return copied_.contains(root_column);
+  }
+  [[nodiscard]] bool needs_root_id() const;
+
+ private:
+  [[nodiscard]] const ColumnHint* hint_for(const std::string& table,
+                                           const std::string& column) const;
+
+  std::string root_;
+  const TableOptions* options_;
+  NameResolver names_;
+  JsonColumns stored_json_columns_;
+  std::map<std::string, const ColumnHint*> root_hints_;
+  std::set<std::string> copied_;
+};
+
+}  // namespace stowline

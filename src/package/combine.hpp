@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "package/manifest.hpp"
+
+namespace stowline {
+
+/// All that some packages hold for one root table, as if one run had read their inputs in order.
+struct CombinedLoad {
+  PackedLoad load;
+  /// Each package's id, with its number of records.
+  Named<std::int64_t> packages;
+  std::int64_t created_at = 0;  ///< Of the newest.
+
+  [[nodiscard]] std::vector<std::string> package_ids() const;
+};
+
+/// Refuses a package given twice, and packages for one table that were made with other options.
+std::vector<CombinedLoad> combine_packages(const std::vector<Manifest>& packages);
+
+}  // namespace stowline

@@ -1,0 +1,24 @@
+#include "package/lane.hpp"
+
+namespace stowline {
+
+DataType lane_type(Kind kind) {
+  return is_held_as_text(kind) ? DataType::of(TypeName::Text) : natural_type(kind);
+}
+
+Value Lane::at(std::int64_t row) const {
+  const Cell cell = cell_at(*values, row);
+  Value value{info.kind, static_cast<std::int64_t>(cell.whole), cell.real, cell.text};
+  if (spellings && spellings->IsValid(row)) value.text = cell_at(*spellings, row).text;
+  return value;
+}
+
+Lane Lane::inherited_by(const ArrayPtr& root_rows) const {
+  Lane copy{info, take(values, root_rows), spellings ? take(spellings, root_rows) : nullptr};
+  copy.info.inherited = true;
+  copy.info.values = copy.values->length() - copy.values->null_count();
+  copy.info.cut_timestamps = 0;
+  return copy;
+}
+
+}  // namespace stowline

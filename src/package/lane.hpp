@@ -1,0 +1,29 @@
+#pragma once
+
+#include <arrow/array/array_binary.h>
+
+#include <cstdint>
+#include <memory>
+
+#include "package/manifest.hpp"
+#include "schema/arrow_cells.hpp"
+
+namespace stowline {
+
+/// The type of the array that holds values of a kind.
+DataType lane_type(Kind kind);
+
+/// A lane with its values, one slot for each row of its part.
+struct Lane {
+  LaneInfo info;
+  ArrayPtr values;
+  ArrayPtr spellings;  ///< Null when no value needs one.
+
+  [[nodiscard]] bool has(std::int64_t row) const { return values->IsValid(row); }
+  /// The text of the result points into this lane.
+  [[nodiscard]] Value at(std::int64_t row) const;
+  /// This root lane, repeated for nested rows that belong to the given root rows.
+  [[nodiscard]] Lane inherited_by(const ArrayPtr& root_rows) const;
+};
+
+}  // namespace stowline

@@ -1,0 +1,90 @@
+#pragma once
+
+// What a package holds. docs/formats.md describes the stored form.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/file_system.hpp"
+#include "schema/value.hpp"
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+inline constexpr int package_format_version = 1;
+
+/// Fields of a part that never reach a table.
+namespace part_field {
+inline constexpr const char* source = "_stowline_source";
+inline constexpr const char* line = "_stowline_line";
+inline constexpr const char* element = "_stowline_element";
+/// In a nested part: the row of the segment's root part that this row belongs to.
+inline constexpr const char* root_row = "_stowline_root_row";
+}  // namespace part_field
+
+/// The values of one kind that a part holds for one column. Keeping kinds apart is what makes a
+/// package lossless before the column's type is known.
+struct LaneInfo {
+  std::string column;
+  std::string path;  ///< The source's dotted path, for messages.
+  Kind kind = Kind::Text;
+  std::string field;
+  /// The field that holds the source's spelling where the value cannot give it back, if any.
+  std::string spelling_field;
+  /// A copy of the root's lane, made ahead so that the part can be stored as it is.
+  bool inherited = false;
+  std::int64_t values = 0;
+  std::int64_t cut_timestamps = 0;
+  bool beyond_double = false;
+};
+
+/// One Parquet file: the rows of one table in one segment.
+struct Part {
+  std::string table;  ///< The name below the root's, such as `lines__parts`. Empty for the root.
+  Path file;
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;
+  std::string checksum;
+  bool has_root_id = false;
+  std::vector<LaneInfo> lanes;  ///< In order of first appearance.
+};
+
+/// Consecutive records with all their nested rows, small enough to hold in memory.
+struct Segment {
+  std::vector<Part> parts;  ///< The root's first; parents before children.
+  /// Where this segment's files start among the load's `sources`.
+  std::int32_t first_source = 0;
+};
+
+struct PackedTable {
+  std::string name;  ///< As `Part::table`.
+  std::vector<std::string> parents;
+  std::vector<std::string> source_paths;
+  /// Every column that the records named, null or not, in order of first appearance.
+  std::vector<std::string> columns;
+};
+
+/// The records for one root table.
+struct PackedLoad {
+  std::string table;
+  TableOptions options;
+  std::vector<std::string> sources;
+  std::vector<PackedTable> tables;
+  std::vector<Segment> segments;
+  std::int64_t rejected = 0;
+  std::int64_t non_finite = 0;
+  bool empty_standard_input = false;
+
+  [[nodiscard]] std::int64_t records() const;
+  /// Takes in what another share of the same input found. Refuses a load past the limits.
+  void add_tables(const std::vector<PackedTable>& more);
+};
+
+struct Manifest {
+  std::string package_id;
+  std::int64_t created_at = 0;
+  std::vector<PackedLoad> loads;
+};
+
+}  // namespace stowline

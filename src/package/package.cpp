@@ -1,0 +1,198 @@
+#include "package/package.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "base/fingerprint.hpp"
+#include "base/text.hpp"
+#include "config/option_writer.hpp"
+
+namespace stowline {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* manifest_name = "manifest.json";
+
+// File names need not be UTF-8.
+std::string dump_manifest(const json& document) {
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+json part_to_json(const Part& part) {
+  json lanes = json::array();
+  for (const LaneInfo& lane : part.lanes) {
+    json entry = {{"column", lane.column},
+                  {"path", lane.path},
+                  {"kind", name_of(lane.kind)},
+                  {"values", lane.values}};
+    if (lane.field != lane.column) entry["field"] = lane.field;
+    if (!lane.spelling_field.empty()) entry["spelling_field"] = lane.spelling_field;
+    if (lane.inherited) entry["inherited"] = true;
+    if (lane.cut_timestamps > 0) entry["cut_timestamps"] = lane.cut_timestamps;
+    if (lane.beyond_double) entry["beyond_double"] = true;
+    lanes.push_back(std::move(entry));
+  }
+  return {{"table", part.table},       {"file", part.file.filename().string()},
+          {"rows", part.rows},         {"bytes", part.bytes},
+          {"checksum", part.checksum}, {"has_root_id", part.has_root_id},
+          {"lanes", std::move(lanes)}};
+}
+
+Part part_from_json(const json& entry, const Path& folder) {
+  Part part{.table = entry.at("table"),
+            .file = folder / Path(entry.at("file").get<std::string>()).filename(),
+            .rows = entry.at("rows"),
+            .bytes = entry.at("bytes"),
+            .checksum = entry.at("checksum"),
+            .has_root_id = entry.at("has_root_id")};
+  for (const json& lane : entry.at("lanes")) {
+    const std::string column = lane.at("column");
+    const auto kind = kind_named(lane.at("kind").get<std::string>());
+    if (!kind) fail(ErrorKind::Data, "column {} has an unknown kind of value", shown(column));
+    part.lanes.push_back({.column = column,
+                          .path = lane.at("path"),
+                          .kind = *kind,
+                          .field = lane.value("field", column),
+                          .spelling_field = lane.value("spelling_field", ""),
+                          .inherited = lane.value("inherited", false),
+                          .values = lane.at("values"),
+                          .cut_timestamps = lane.value("cut_timestamps", std::int64_t{0}),
+                          .beyond_double = lane.value("beyond_double", false)});
+  }
+  return part;
+}
+
+json load_to_json(const PackedLoad& load) {
+  json tables = json::array();
+  for (const PackedTable& table : load.tables) {
+    tables.push_back({{"name", table.name},
+                      {"parents", table.parents},
+                      {"source_paths", table.source_paths},
+                      {"columns", table.columns}});
+  }
+  json segments = json::array();
+  for (const Segment& segment : load.segments) {
+    json& parts = segments.emplace_back(json::array());
+    for (const Part& part : segment.parts) parts.push_back(part_to_json(part));
+  }
+  // A commit needs neither, and packages of one load differ in both.
+  TableOptions options = load.options;
+  options.input.clear();
+  options.rejects.clear();
+  return {{"table", load.table},
+          {"options", json::parse(options_to_json(options))},
+          {"sources", load.sources},
+          {"tables", std::move(tables)},
+          {"segments", std::move(segments)},
+          {"rejected", load.rejected},
+          {"non_finite", load.non_finite},
+          {"empty_standard_input", load.empty_standard_input}};
+}
+
+PackedLoad load_from_json(const json& entry, const Path& folder) {
+  PackedLoad load{.table = entry.at("table"),
+                  .options = parse_table_options(dump_manifest(entry.at("options"))),
+                  .sources = entry.at("sources"),
+                  .rejected = entry.at("rejected"),
+                  .non_finite = entry.at("non_finite"),
+                  .empty_standard_input = entry.at("empty_standard_input")};
+  for (const json& table : entry.at("tables")) {
+    load.tables.push_back(
+        {table.at("name"), table.at("parents"), table.at("source_paths"), table.at("columns")});
+  }
+  for (const json& parts : entry.at("segments")) {
+    Segment& segment = load.segments.emplace_back();
+    for (const json& part : parts) segment.parts.push_back(part_from_json(part, folder));
+    if (segment.parts.empty()) fail(ErrorKind::Data, "a segment has no parts");
+  }
+  return load;
+}
+
+std::vector<const Part*> all_parts(const Manifest& manifest) {
+  std::vector<const Part*> parts;
+  for (const PackedLoad& load : manifest.loads) {
+    for (const Segment& segment : load.segments) {
+      for (const Part& part : segment.parts) parts.push_back(&part);
+    }
+  }
+  return parts;
+}
+
+[[noreturn]] void refuse_damaged(const Path& folder, std::string_view what) {
+  fail_at(ErrorKind::Data, {folder.string()}, "this package is damaged: {}. Pack its input again",
+          what);
+}
+
+}  // namespace
+
+void seal_package(FileSystem& files, const Path& folder, const Manifest& manifest,
+                  const Workers& workers) {
+  const auto parts = all_parts(manifest);
+  for_each_index(workers, parts.size(), [&](std::size_t i) { files.sync(parts[i]->file); });
+  json package = {
+      {"id", manifest.package_id}, {"created_at", manifest.created_at}, {"loads", json::array()}};
+  for (const PackedLoad& load : manifest.loads) package["loads"].push_back(load_to_json(load));
+  const std::string body = dump_manifest(package);
+  files.write_durably(folder / manifest_name,
+                      fmt::format("{{\"format_version\":{},\"checksum\":\"{}\",\"package\":{}}}\n",
+                                  package_format_version, Fingerprint::of(body).hex(), body));
+}
+
+void unseal_package(FileSystem& files, const Path& folder) {
+  files.remove(folder / manifest_name);
+}
+
+bool is_sealed(FileSystem& files, const Path& folder) {
+  return files.exists(folder / manifest_name);
+}
+
+Manifest read_manifest(FileSystem& files, const Path& folder) {
+  if (!files.exists(folder))
+    fail(ErrorKind::Usage, "there is no package at {}", shown(folder.string()));
+  if (!is_sealed(files, folder))
+    refuse_damaged(folder, "it has no manifest.json, so it was never sealed");
+  const std::string text = files.read(folder / manifest_name);
+  std::int64_t version = 0;
+  try {
+    const json document =
+        json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+          if (depth > 32) fail(ErrorKind::Data, "it is nested too deeply");
+          return true;
+        });
+    version = document.at("format_version");
+    if (version == package_format_version) {
+      const json& package = document.at("package");
+      if (document.at("checksum") != Fingerprint::of(dump_manifest(package)).hex())
+        fail(ErrorKind::Data, "it differs from its checksum");
+      Manifest manifest{.package_id = package.at("id"), .created_at = package.at("created_at")};
+      for (const json& load : package.at("loads"))
+        manifest.loads.push_back(load_from_json(load, folder));
+      return manifest;
+    }
+  } catch (const json::exception&) {
+    refuse_damaged(folder, "manifest.json is not a whole manifest");
+  } catch (const Error& error) {
+    refuse_damaged(folder, "in manifest.json, " + error.reason());
+  }
+  if (version < package_format_version)
+    refuse_damaged(folder, "manifest.json has no valid format_version");
+  fail_at(ErrorKind::Data, {folder.string()},
+          "this package has format version {}, which is newer than the {} that this Stowline "
+          "reads. Commit it with a newer Stowline",
+          version, package_format_version);
+}
+
+void verify_parts(FileSystem& files, const Path& folder, const Manifest& manifest,
+                  const Workers& workers) {
+  const auto parts = all_parts(manifest);
+  for_each_index(workers, parts.size(), [&](std::size_t i) {
+    const Part& part = *parts[i];
+    const std::string name = part.file.filename().string();
+    if (!files.exists(part.file)) refuse_damaged(folder, name + " is missing");
+    if (Fingerprint::of(files.read(part.file)).hex() != part.checksum)
+      refuse_damaged(folder, name + " differs from its checksum");
+  });
+}
+
+}  // namespace stowline

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/file_system.hpp"
+#include "schema/arrow_cells.hpp"
+
+namespace parquet::arrow {
+class FileReader;
+}  // namespace parquet::arrow
+
+namespace stowline {
+
+struct NamedArray {
+  std::string name;
+  ArrayPtr array;
+};
+
+struct WrittenFile {
+  std::int64_t bytes = 0;
+  std::string checksum;
+};
+
+/// Writes arrays of one length as a Parquet file with one row group.
+WrittenFile write_parquet(FileSystem& files, const Path& file,
+                          const std::vector<NamedArray>& fields);
+
+/// A file that `write_parquet` wrote. Each field is decoded when it is first asked for.
+class ParquetFile {
+ public:
+  ParquetFile(FileSystem& files, Path file);
+  ParquetFile(ParquetFile&&) noexcept;
+  ParquetFile& operator=(ParquetFile&&) noexcept;
+  ~ParquetFile();
+
+  const ArrayPtr& field(const std::string& name);
+
+ private:
+  Path file_;
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::map<std::string, int> positions_;
+  std::map<std::string, ArrayPtr> decoded_;
+};
+
+}  // namespace stowline

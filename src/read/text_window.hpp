@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/file_system.hpp"
+
+namespace stowline {
+
+/// A view that moves forward through a text, grows on demand, and counts lines.
+class TextWindow {
+ public:
+  explicit TextWindow(std::unique_ptr<ByteStream> stream) : stream_(std::move(stream)) {}
+
+  /// What has been read and not yet consumed. `grow` invalidates it.
+  [[nodiscard]] std::string_view text() const { return {buffer_.data() + start_, end_ - start_}; }
+  /// Reads on. Returns false at the end of the stream.
+  bool grow();
+  void consume(std::size_t size);
+  /// The line on which `text` starts.
+  [[nodiscard]] std::int64_t line() const { return line_; }
+
+  static constexpr int end_of_text = -1;
+  /// Consumes white space, and returns the character after it without consuming that.
+  int peek_token();
+
+ private:
+  std::unique_ptr<ByteStream> stream_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  std::int64_t line_ = 1;
+  bool ended_ = false;
+};
+
+constexpr bool is_json_space(char c) {
+  return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+}  // namespace stowline

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "destination/duckdb/duckdb_file.hpp"
+#include "stowline/query.hpp"
+
+namespace stowline {
+
+/// Runs a user's query on a file that is opened for reading only.
+void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std::string& sql,
+                  ResultSink& sink);
+
+}  // namespace stowline

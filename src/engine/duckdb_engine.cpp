@@ -1,0 +1,165 @@
+#include "engine/duckdb_engine.hpp"
+
+#include <arrow-adbc/adbc.h>
+#include <arrow/array.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+
+#include <cstdlib>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "schema/arrow_cells.hpp"
+
+namespace stowline {
+namespace {
+
+// Calls an ADBC function, whose last argument is its error, and throws what it reports.
+template <class Function, class... Args>
+void adbc(Function function, Args... args) {
+  AdbcError error{};
+  const AdbcStatusCode status = function(args..., &error);
+  const std::string message =
+      error.message != nullptr ? error.message : "DuckDB failed without a message";
+  if (error.release != nullptr) error.release(&error);
+  if (status != ADBC_STATUS_OK) throw Error(ErrorKind::Destination, std::string(trimmed(message)));
+}
+
+template <class Handle, AdbcStatusCode (*release)(Handle*, AdbcError*)>
+struct Owned {
+  Handle handle{};
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    AdbcError error{};
+    if (handle.private_data != nullptr) release(&handle, &error);
+    if (error.release != nullptr) error.release(&error);
+  }
+};
+
+template <class T>
+T from_duckdb(arrow::Result<T> result) {
+  if (!result.ok()) throw Error(ErrorKind::Destination, result.status().message());
+  return std::move(result).ValueUnsafe();
+}
+
+}  // namespace
+
+class DuckDbEngine::Connection {
+ public:
+  explicit Connection(const EngineSettings& settings) {
+    adbc(AdbcDatabaseNew, &database_.handle);
+    const auto set = [&](const char* option, const std::string& value) {
+      adbc(AdbcDatabaseSetOption, &database_.handle, option, value.c_str());
+    };
+    const char* library = std::getenv("STOWLINE_DUCKDB_LIBRARY");
+    set("driver", library != nullptr ? library : STOWLINE_DUCKDB_LIBRARY);
+    set("entrypoint", "duckdb_adbc_init");
+    set("autoinstall_known_extensions", "false");
+    set("autoload_known_extensions", "false");
+    set("threads", std::to_string(settings.workers.threads));
+    set("temp_directory", settings.spill_folder.string());
+    if (settings.memory > 0) set("memory_limit", fmt::format("{}B", settings.memory));
+    adbc(AdbcDatabaseInit, &database_.handle);
+    adbc(AdbcConnectionNew, &connection_.handle);
+    adbc(AdbcConnectionInit, &connection_.handle, &database_.handle);
+  }
+
+  void run(const std::string& sql, const std::function<void(const arrow::RecordBatch&)>& on_batch) {
+    Owned<AdbcStatement, AdbcStatementRelease> statement;
+    adbc(AdbcStatementNew, &connection_.handle, &statement.handle);
+    adbc(AdbcStatementSetSqlQuery, &statement.handle, sql.c_str());
+    ArrowArrayStream stream{};
+    adbc(AdbcStatementExecuteQuery, &statement.handle, &stream, nullptr);
+    const auto reader = from_duckdb(arrow::ImportRecordBatchReader(&stream));
+    while (const auto batch = from_duckdb(reader->Next())) on_batch(*batch);
+  }
+
+  void cancel() noexcept {
+    AdbcError error{};
+    AdbcConnectionCancel(&connection_.handle, &error);
+    if (error.release != nullptr) error.release(&error);
+  }
+
+ private:
+  Owned<AdbcDatabase, AdbcDatabaseRelease> database_;
+  Owned<AdbcConnection, AdbcConnectionRelease> connection_;
+};
+
+DuckDbEngine::DuckDbEngine(const EngineSettings& settings)
+    : connection_(std::make_unique<Connection>(settings)), stop_(settings.workers.stop) {
+  execute("SET TimeZone = 'UTC'");
+  // The calendar follows the machine's locale unless it is named.
+  execute("SET Calendar = 'gregorian'");
+}
+
+DuckDbEngine::~DuckDbEngine() = default;
+
+void DuckDbEngine::query_batches(const std::string& sql,
+                                 const std::function<void(const arrow::RecordBatch&)>& on_batch) {
+  const std::stop_callback interrupt(stop_, [this] { connection_->cancel(); });
+  fail_if_stopped(stop_);
+  try {
+    connection_->run(sql, on_batch);
+  } catch (const Error&) {
+    fail_if_stopped(stop_);
+    throw;
+  }
+  // An interrupted stream may just end, and must not pass for a whole one.
+  fail_if_stopped(stop_);
+}
+
+std::int64_t DuckDbEngine::execute(const std::string& sql) {
+  std::int64_t changed = 0;
+  query_batches(sql, [&](const arrow::RecordBatch& batch) {
+    if (batch.num_rows() == 1 && batch.column(0)->type_id() == arrow::Type::INT64) {
+      changed = static_cast<std::int64_t>(cell_at(*batch.column(0), 0).whole);
+    }
+  });
+  return changed;
+}
+
+void DuckDbEngine::execute_to_the_end(const std::string& sql) {
+  connection_->run(sql, [](const arrow::RecordBatch&) {});
+}
+
+void DuckDbEngine::query(const std::string& sql, const RowHandler& on_row) {
+  query_batches(sql, [&](const arrow::RecordBatch& batch) {
+    Row row;
+    for (const ArrayPtr& column : batch.columns()) {
+      const auto type = type_of_arrow(*column->type());
+      if (!type)
+        fail(ErrorKind::Destination, "cannot read a column of type {}", column->type()->ToString());
+      row.push_back({*type, std::nullopt});
+    }
+    for (std::int64_t at = 0; at < batch.num_rows(); ++at) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        const arrow::Array& column = *batch.columns()[i];
+        row[i].text =
+            column.IsNull(at) ? std::nullopt : to_literal(cell_at(column, at), row[i].type).text;
+      }
+      on_row(row);
+    }
+  });
+}
+
+bool is_bad_sql(const Error& error) {
+  const std::string_view first_line = std::string_view(error.reason()).substr(0, 80);
+  for (const char* kind : {"Parser Error", "Binder Error", "Catalog Error", "Conversion Error",
+                           "Invalid Input Error", "syntax error"}) {
+    if (first_line.find(kind) != std::string_view::npos)
+      return error.kind() == ErrorKind::Destination;
+  }
+  return false;
+}
+
+bool is_out_of_memory(const Error& error) {
+  const std::string& reason = error.reason();
+  return error.kind() == ErrorKind::Destination &&
+         (reason.find("Out of Memory Error") != std::string::npos ||
+          reason.find("failed to pin block") != std::string::npos ||
+          reason.find("could not allocate block") != std::string::npos);
+}
+
+}  // namespace stowline

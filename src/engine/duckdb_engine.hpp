@@ -1,0 +1,58 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "schema/data_type.hpp"
+#include "stowline/error.hpp"
+
+namespace stowline {
+
+struct EngineSettings {
+  Workers workers;
+  std::uint64_t memory = 0;  ///< 0 leaves it to DuckDB.
+  /// Where data goes that does not fit in memory.
+  std::filesystem::path spill_folder;
+};
+
+using Row = std::vector<Literal>;
+using RowHandler = std::function<void(const Row&)>;
+
+/// An in-memory DuckDB of its own, in UTC, that never downloads an extension. The library is opened
+/// at run time; `STOWLINE_DUCKDB_LIBRARY` names another. One thread uses it at a time. A failed
+/// statement throws `ErrorKind::Destination` with DuckDB's message as its reason.
+class DuckDbEngine {
+ public:
+  explicit DuckDbEngine(const EngineSettings& settings);
+  ~DuckDbEngine();
+  DuckDbEngine(const DuckDbEngine&) = delete;
+  DuckDbEngine& operator=(const DuckDbEngine&) = delete;
+
+  /// Returns the rows that the statement changed, or else 0.
+  std::int64_t execute(const std::string& sql);
+  /// As `execute`, but a request to stop neither prevents nor interrupts it.
+  void execute_to_the_end(const std::string& sql);
+
+  void query_batches(const std::string& sql,
+                     const std::function<void(const arrow::RecordBatch&)>& on_batch);
+  /// For results whose columns all have one of Stowline's types.
+  void query(const std::string& sql, const RowHandler& on_row);
+
+ private:
+  class Connection;
+  std::unique_ptr<Connection> connection_;
+  std::stop_token stop_;
+};
+
+/// Whether DuckDB refused the SQL itself, as opposed to failing at its work.
+bool is_bad_sql(const Error& error);
+bool is_out_of_memory(const Error& error);
+
+}  // namespace stowline

@@ -1,0 +1,144 @@
+#include "ledger/ledger_format.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace stowline {
+namespace {
+
+using nlohmann::json;
+
+// The stored words must outlive any change to the options' own.
+constexpr std::array<std::string_view, 4> stored_granularities = {"hour", "day", "month", "year"};
+
+Literal partitioning_to_literal(const std::optional<Partitioning>& partitioning) {
+  if (!partitioning) return {};
+  json entry = {{"column", partitioning->column}};
+  if (const auto* range = std::get_if<IntegerRange>(&partitioning->rule)) {
+    entry.update({{"start", range->start}, {"end", range->end}, {"interval", range->interval}});
+  } else {
+    entry["granularity"] = stored_granularities.at(
+        static_cast<std::size_t>(std::get<Granularity>(partitioning->rule)));
+  }
+  return Literal::of_text(entry.dump());
+}
+
+std::optional<Partitioning> partitioning_from_literal(const Literal& literal) {
+  if (!literal.text) return std::nullopt;
+  const json entry = json::parse(*literal.text);
+  if (entry.contains("interval")) {
+    return Partitioning{
+        entry.at("column"),
+        IntegerRange{entry.at("start"), entry.at("end"),
+                     std::max<std::int64_t>(entry.at("interval").get<std::int64_t>(), 1)}};
+  }
+  const auto* unit =
+      std::ranges::find(stored_granularities, entry.at("granularity").get<std::string>());
+  if (unit == stored_granularities.end())
+    fail(ErrorKind::Data, "{} holds an unknown partitioning: {}", ledger_table::lineages,
+         *literal.text);
+  return Partitioning{entry.at("column"),
+                      static_cast<Granularity>(unit - stored_granularities.begin())};
+}
+
+}  // namespace
+
+Table ledger_table_named(const TableRef& ref) {
+  const auto required = [](const char* name, TypeName type = TypeName::Text) {
+    return Column{.name = name, .type = DataType::of(type), .nullable = false};
+  };
+  const Column version = required("format_version", TypeName::Bigint);
+  if (ref.name == ledger_table::loads) {
+    return {ref,
+            {required("load_id"),
+             {"schema_name"},
+             required("status", TypeName::Bigint),
+             required("inserted_at", TypeName::Timestamp),
+             {"schema_version_hash"}}};
+  }
+  if (ref.name == ledger_table::receipts) {
+    return {ref,
+            {required("root_table"), required("trx_id"), required("package_id"),
+             required("load_id"), required("write_mode"), required("records", TypeName::Bigint),
+             required("committed_at", TypeName::Timestamp), version}};
+  }
+  if (ref.name == ledger_table::cursors) {
+    return {ref,
+            {required("root_table"), required("cursor_column"), required("cursor_value"),
+             required("fingerprint"), version}};
+  }
+  Table lineages{ref};
+  for (const std::string& name : lineage_columns())
+    lineages.columns.add({.name = name, .nullable = name == "partitioning"});
+  lineages.columns.add(version);
+  return lineages;
+}
+
+std::vector<std::string> lineage_columns() {
+  return {"table_name",   "root_table",     "parents",         "source_paths",
+          "partitioning", "copied_columns", "unfilled_columns"};
+}
+
+std::vector<Literal> lineage_to_row(const std::string& table, const Lineage& lineage) {
+  const auto list = [](const std::vector<std::string>& names) {
+    return Literal::of_text(json(names).dump());
+  };
+  return {Literal::of_text(table),
+          Literal::of_text(lineage.root),
+          list(lineage.parents),
+          list(lineage.source_paths),
+          partitioning_to_literal(lineage.partitioning),
+          list(lineage.copied),
+          list(lineage.unfilled)};
+}
+
+std::pair<std::string, Lineage> lineage_from_row(const std::vector<Literal>& row) {
+  const auto list = [&](std::size_t i) {
+    return json::parse(row[i].text.value_or("")).get<std::vector<std::string>>();
+  };
+  const std::string table = row[0].text.value_or("");
+  try {
+    return {table,
+            {row[1].text.value_or(""), list(2), list(3), partitioning_from_literal(row[4]), list(5),
+             list(6)}};
+  } catch (const json::exception&) {
+    fail(ErrorKind::Data,
+         "the row for {} in {} is damaged; its lists and its partitioning must be JSON",
+         shown(table), ledger_table::lineages);
+  }
+}
+
+DltSchema parse_dlt_schema(const std::string& text) {
+  DltSchema schema;
+  try {
+    const json tables = json::parse(text).at("tables");
+    const auto parent_of = [&](const std::string& name) {
+      const auto table = tables.find(name);
+      return table != tables.end() && table->contains("parent") && table->at("parent").is_string()
+                 ? table->at("parent").get<std::string>()
+                 : "";
+    };
+    for (const auto& [name, table] : tables.items()) {
+      Lineage lineage{.root = name};
+      // Only names that extend their parent's are followed, which also rules out a circle.
+      for (std::string parent = parent_of(name);
+           !parent.empty() && lineage.root.starts_with(parent + "__"); parent = parent_of(parent)) {
+        if (lineage.parents.empty()) lineage.parents.push_back(parent);
+        lineage.root = parent;
+      }
+      if (table.contains("x-merge-strategy") && table.at("x-merge-strategy") == "scd2")
+        schema.scd2_tables.insert(name);
+      schema.lineages.emplace(name, std::move(lineage));
+    }
+  } catch (const json::exception&) {
+    fail(ErrorKind::Data,
+         "dlt's schema in {} cannot be read, so its nested tables are unknown. Mend or remove that "
+         "row",
+         ledger_table::dlt_schemas);
+  }
+  return schema;
+}
+
+}  // namespace stowline

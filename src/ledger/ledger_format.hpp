@@ -1,0 +1,41 @@
+#pragma once
+
+// The bookkeeping tables' names, columns and encodings.
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "schema/table.hpp"
+
+namespace stowline {
+
+inline constexpr int ledger_format_version = 1;
+
+namespace ledger_table {
+inline constexpr const char* lineages = "_stowline_tables";
+inline constexpr const char* receipts = "_stowline_receipts";
+inline constexpr const char* cursors = "_stowline_cursors";
+inline constexpr const char* loads = "_dlt_loads";
+inline constexpr const char* dlt_schemas = "_dlt_version";
+}  // namespace ledger_table
+
+/// The definition of one of the tables that Stowline writes.
+Table ledger_table_named(const TableRef& ref);
+
+/// The columns of `_stowline_tables` that the two functions below exchange.
+std::vector<std::string> lineage_columns();
+std::vector<Literal> lineage_to_row(const std::string& table, const Lineage& lineage);
+std::pair<std::string, Lineage> lineage_from_row(const std::vector<Literal>& row);
+
+struct DltSchema {
+  std::map<std::string, Lineage> lineages;
+  std::set<std::string> scd2_tables;
+};
+
+/// Reads a schema as dlt stores it in `_dlt_version`.
+DltSchema parse_dlt_schema(const std::string& text);
+
+}  // namespace stowline

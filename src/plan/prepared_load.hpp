@@ -1,0 +1,60 @@
+#pragma once
+
+// All that a plan is made from.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/steps.hpp"
+#include "schema/write_mode.hpp"
+
+namespace stowline {
+
+/// Staged root rows say what to do with them in this column, where rows differ in that.
+namespace row_op {
+inline constexpr const char* column = "_stowline_op";
+inline constexpr const char* write = "w";
+inline constexpr const char* insert_if_absent = "i";
+inline constexpr const char* update_if_present = "u";
+inline constexpr const char* remove = "d";
+}  // namespace row_op
+
+struct PreparedTable {
+  std::optional<Table> stored;
+  Table target;
+  StagedTable staged;
+  std::optional<UserSql> scope;
+};
+
+/// How scd2 tells versions apart and retires them.
+struct Versioning {
+  KeyTerm identity;
+  std::string valid_to;
+  Literal boundary;
+  Literal active;
+};
+
+struct PreparedLoad {
+  std::string load_id;
+  WriteMode mode = WriteMode::Append;
+  /// The root first, and parents before children. Empty when there is no table and no record.
+  std::vector<PreparedTable> tables;
+  std::vector<SchemaChange> changes;
+  bool has_records = false;
+  bool has_ops = false;
+  /// A change feed held a marker that empties the table.
+  bool resets = false;
+
+  std::vector<KeyTerm> primary_key;
+  std::vector<KeyTerm> merge_key;
+  bool forbids_root_key = false;
+  /// For replace-partitions.
+  std::optional<PartitionSet> partitions;
+  bool follows_moved_keys = false;
+  std::optional<Versioning> versioning;
+
+  [[nodiscard]] const PreparedTable& root() const { return tables.front(); }
+};
+
+}  // namespace stowline

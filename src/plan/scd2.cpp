@@ -1,0 +1,36 @@
+#include "plan/strategies.hpp"
+
+namespace stowline {
+
+// A retired version keeps its nested rows, so nothing is ever deleted.
+void plan_scd2(const PreparedLoad& load, TreeWriter& tree) {
+  const Versioning& versions = load.versioning.value();
+  const TableRef& root = load.root().target.ref;
+  if (!load.root().stored) return tree.insert_all();
+
+  const Predicate is_active{
+      OneOf{versions.valid_to, {{versions.active.type, std::nullopt}, versions.active}}};
+  RowFilter retired{.reason = "active versions are compared with the load"};
+  if (load.root().scope) {
+    retired = tree.in_scope();
+  } else if (!load.merge_key.empty()) {
+    retired = tree.with_staged_key(load.merge_key);
+  }
+  if (!retired.matches_nothing()) {
+    const Predicate is_absent = !shares_key({root, true}, {versions.identity});
+    tree.add({SetColumn{root, versions.valid_to, versions.boundary,
+                        retired.predicate() && is_active && is_absent},
+              retired.access, retired.reason});
+  }
+
+  // A version's merge key is part of its content, so a twin can only be where that key is.
+
+  const RowFilter is_new{
+      .where = !shares_key({root}, {versions.identity}, retired.near() && is_active),
+      .access = retired.partitions ? Access::Partitions : Access::Scan,
+      .reason = "skips versions that are already active"};
+  tree.insert_nested(is_new);
+  tree.insert_root(is_new);
+}
+
+}  // namespace stowline

@@ -1,0 +1,127 @@
+#pragma once
+
+// What a destination is asked to do. Steps name no strategy and no dialect.
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/predicate.hpp"
+#include "schema/evolution.hpp"
+
+namespace stowline {
+
+struct StagedColumn {
+  std::string name;
+  DataType type;
+  /// The value of every row, for a column that no file has.
+  std::optional<Literal> constant;
+  /// Whether the load writes this column. The others are there for conditions to read.
+  bool written = true;
+};
+
+/// A load's rows for one table, in local Parquet files. A file may lack a column, which is then
+/// null, and may have fields that are no column.
+struct StagedTable {
+  TableRef table;
+  std::vector<StagedColumn> columns;
+  std::vector<std::filesystem::path> files;
+  std::int64_t rows = 0;
+
+  [[nodiscard]] std::vector<std::string> written_columns() const {
+    std::vector<std::string> names;
+    for (const StagedColumn& column : columns) {
+      if (column.written) names.push_back(column.name);
+    }
+    return names;
+  }
+};
+
+struct Output {
+  enum class Function : std::uint8_t { Value, Max, Count, PartitionMember };
+  std::string column;
+  Function function = Function::Value;
+  /// For `PartitionMember`, which gives some value in the row's partition, and few distinct ones.
+  std::optional<PartitionHint> rule;
+  DataType type;
+};
+
+struct Select {
+  Relation from;
+  std::vector<Output> outputs;
+  Predicate where;
+  bool distinct = false;
+  std::optional<int> limit;
+};
+
+struct CreateDataset {
+  DatasetRef dataset;
+};
+struct CreateTable {
+  Table table;
+};
+struct DropTable {
+  TableRef table;
+};
+/// Adds, widens or relaxes a column.
+struct AlterColumn {
+  SchemaChange change;
+};
+struct DescribeColumn {
+  TableRef table;
+  Column column;
+};
+struct Delete {
+  TableRef table;
+  Predicate where;
+};
+/// `where` tests the staged rows.
+struct InsertStaged {
+  TableRef table;
+  std::vector<std::string> columns;
+  Predicate where;
+};
+struct InsertValues {
+  TableRef table;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Literal>> rows;
+};
+/// Sets `columns` of the stored rows that meet `where` from the staged row with the same key.
+struct UpdateFromStaged {
+  TableRef table;
+  std::vector<std::string> columns;
+  std::vector<KeyTerm> key;
+  Predicate staged_where;
+  Predicate where;
+};
+struct SetColumn {
+  TableRef table;
+  std::string column;
+  Literal value;
+  Predicate where;
+};
+
+/// How a step finds the stored rows that it reads or changes.
+enum class Access : std::uint8_t { None, Partitions, Scope, Scan };
+
+struct Step {
+  std::variant<CreateDataset, CreateTable, DropTable, AlterColumn, DescribeColumn, Delete,
+               InsertStaged, InsertValues, UpdateFromStaged, SetColumn>
+      action;
+  Access access = Access::None;
+  std::string reason;
+  bool bookkeeping = false;
+
+  /// Null for a step that concerns a whole dataset.
+  [[nodiscard]] const TableRef* table() const;
+  /// `create`, `drop`, `alter`, `delete`, `insert` or `update`.
+  [[nodiscard]] std::string_view verb() const;
+  [[nodiscard]] bool changes_schema() const;
+};
+
+using Steps = std::vector<Step>;
+
+}  // namespace stowline

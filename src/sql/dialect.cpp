@@ -1,0 +1,153 @@
+#include "sql/dialect.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/containers.hpp"
+#include "schema/numbers.hpp"
+#include "sql/scope.hpp"
+
+namespace stowline {
+
+std::string Dialect::literal(const Literal& value) const {
+  if (!value.text) return "NULL";
+  const std::string& text = *value.text;
+  switch (value.type.name) {
+    case TypeName::Bool: return text == "true" ? "TRUE" : "FALSE";
+    case TypeName::Binary: return bytes(text);
+    case TypeName::Bigint:
+    case TypeName::Decimal:
+      if (classify_number(text)) return text;
+      [[fallthrough]];
+    // A bare fraction would be read as a decimal, and NaN has no bare form.
+    case TypeName::Double: return fmt::format("CAST({} AS {})", string(text), type(value.type));
+    default: return string(text);
+  }
+}
+
+std::string Dialect::literal_list(const std::vector<Literal>& values) const {
+  std::vector<std::string> parts;
+  parts.reserve(values.size());
+  for (const Literal& value : values) parts.push_back(literal(value));
+  return parts.empty() ? "(NULL)" : fmt::format("({})", fmt::join(parts, ", "));
+}
+
+std::string Dialect::name_list(const std::vector<std::string>& names) const {
+  std::vector<std::string> parts;
+  parts.reserve(names.size());
+  for (const std::string& name : names) parts.push_back(identifier(name));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string Dialect::keys_equal(const std::vector<KeyTerm>& key, const std::string& left,
+                                const std::string& right) const {
+  std::vector<std::string> terms;
+  for (const KeyTerm& term : key) {
+    const auto side = [&](const std::string& row) {
+      const std::string column = row + '.' + identifier(term.column);
+      return term.prefix > 0 ? fmt::format("SUBSTR({}, 1, {})", column, term.prefix) : column;
+    };
+    terms.push_back(term.null_matches_null ? null_safe_equal(side(left), side(right))
+                                           : side(left) + " = " + side(right));
+  }
+  return fmt::to_string(fmt::join(terms, " AND "));
+}
+
+std::string Dialect::output(const Output& output) const {
+  if (output.function == Output::Function::Count) return "COUNT(*)";
+  std::string column = identifier(output.column);
+  if (output.function == Output::Function::Max) return fmt::format("MAX({})", column);
+  if (!output.rule || output.type.is(TypeName::Date)) return column;
+  if (const auto* range = std::get_if<IntegerRange>(&*output.rule)) {
+    return fmt::format(
+        "CASE WHEN {0} >= {1} AND {0} < {2} THEN {0} - MOD({0} - ({1}), {3}) ELSE {0} END", column,
+        range->start, range->end, range->interval);
+  }
+  return truncate(column, output.type, *output.rule == PartitionHint(Granularity::Hour));
+}
+
+std::string Dialect::query(const Select& select) const {
+  std::vector<std::string> outputs;
+  outputs.reserve(select.outputs.size());
+  for (const Output& each : select.outputs) outputs.push_back(output(each));
+  return fmt::format("SELECT {}{} FROM {}{}", select.distinct ? "DISTINCT " : "",
+                     fmt::join(outputs, ", "),
+                     Scope(*this, select.from, select.where).source_and_where(),
+                     select.limit ? fmt::format(" LIMIT {}", *select.limit) : "");
+}
+
+std::string Dialect::alter_column(const SchemaChange& change) const {
+  const std::string start = "ALTER TABLE " + relation({change.table});
+  const std::string column = identifier(change.column.name);
+  switch (change.action) {
+    case SchemaChange::Action::WidenColumn:
+      return fmt::format("{} ALTER COLUMN {} SET DATA TYPE {}", start, column,
+                         type(change.column.type));
+    case SchemaChange::Action::RelaxColumn:
+      return fmt::format("{} ALTER COLUMN {} DROP NOT NULL", start, column);
+    default:
+      return fmt::format("{} ADD COLUMN IF NOT EXISTS {} {}", start, column,
+                         type(change.column.type));
+  }
+}
+
+std::string Dialect::update_from_staged(const UpdateFromStaged& step) const {
+  // Each side is filtered in a scope of its own, where bare column names are unambiguous.
+  Scope stored(*this, {step.table}, step.where);
+  const std::string row = stored.row();
+  std::vector<std::string> renamed;
+  std::vector<std::string> assignments;
+  const auto bring = [&](const std::string& column) {
+    renamed.push_back(fmt::format("{} AS _stowline_new_{}", identifier(column), renamed.size()));
+    return fmt::format("_stowline_new_{}", renamed.size() - 1);
+  };
+  assignments.reserve(step.columns.size());
+  for (const std::string& column : step.columns)
+    assignments.push_back(identifier(column) + " = " + bring(column));
+  std::vector<std::string> conditions;
+  for (const KeyTerm& term : step.key) {
+    const std::string left = row + '.' + identifier(term.column);
+    conditions.push_back(term.null_matches_null ? null_safe_equal(left, bring(term.column))
+                                                : left + " = " + bring(term.column));
+  }
+  if (!stored.condition().empty()) conditions.push_back(stored.condition());
+  return fmt::format("UPDATE {} SET {} FROM (SELECT {} FROM {}) AS _stowline_new WHERE {}",
+                     stored.source(), fmt::join(assignments, ", "), fmt::join(renamed, ", "),
+                     Scope(*this, {step.table, true}, step.staged_where, 1).source_and_where(),
+                     fmt::join(conditions, " AND "));
+}
+
+std::string Dialect::statement(const Step& step) const {
+  return std::visit(
+      Overloaded{
+          [&](const CreateDataset& create) { return create_dataset(create.dataset); },
+          [&](const CreateTable& create) { return create_table(create.table); },
+          [&](const DropTable& drop) { return "DROP TABLE " + relation({drop.table}); },
+          [&](const AlterColumn& alter) { return alter_column(alter.change); },
+          [&](const DescribeColumn& describe) { return describe_column(describe); },
+          [&](const Delete& remove) {
+            if (remove.where.is_every_row()) return "TRUNCATE TABLE " + relation({remove.table});
+            return "DELETE FROM " + Scope(*this, {remove.table}, remove.where).source_and_where();
+          },
+          [&](const InsertStaged& insert) {
+            return fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}",
+                               relation({insert.table}), name_list(insert.columns),
+                               Scope(*this, {insert.table, true}, insert.where).source_and_where());
+          },
+          [&](const InsertValues& insert) {
+            std::vector<std::string> rows;
+            rows.reserve(insert.rows.size());
+            for (const auto& row : insert.rows) rows.push_back(literal_list(row));
+            return fmt::format("INSERT INTO {} ({}) VALUES {}", relation({insert.table}),
+                               name_list(insert.columns), fmt::join(rows, ", "));
+          },
+          [&](const UpdateFromStaged& update) { return update_from_staged(update); },
+          [&](const SetColumn& set) {
+            const Scope stored(*this, {set.table}, set.where);
+            return fmt::format("UPDATE {} SET {} = {}{}", stored.source(), identifier(set.column),
+                               literal(set.value), stored.where_clause());
+          }},
+      step.action);
+}
+
+}  // namespace stowline

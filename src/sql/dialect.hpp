@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/steps.hpp"
+
+namespace stowline {
+
+/// Turns steps into SQL. This class holds what the dialects share; a subclass says how its
+/// warehouse quotes and defines. No other folder puts a name or a value into SQL.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  /// One statement, without its semicolon.
+  [[nodiscard]] std::string statement(const Step& step) const;
+  [[nodiscard]] std::string query(const Select& select) const;
+
+  [[nodiscard]] virtual std::string identifier(std::string_view name) const = 0;
+  [[nodiscard]] virtual std::string string(std::string_view text) const = 0;
+  [[nodiscard]] virtual std::string relation(const Relation& relation) const = 0;
+  [[nodiscard]] virtual std::string type(const DataType& type) const = 0;
+  [[nodiscard]] std::string literal(const Literal& value) const;
+
+ protected:
+  [[nodiscard]] virtual std::string create_dataset(const DatasetRef& dataset) const = 0;
+  [[nodiscard]] virtual std::string create_table(const Table& table) const = 0;
+  [[nodiscard]] virtual std::string describe_column(const DescribeColumn& step) const = 0;
+  [[nodiscard]] virtual std::string bytes(std::string_view hex) const = 0;
+  [[nodiscard]] virtual std::string null_safe_equal(const std::string& left,
+                                                    const std::string& right) const = 0;
+  /// The start of a timestamp's hour or day, in UTC.
+  [[nodiscard]] virtual std::string truncate(const std::string& timestamp, const DataType& type,
+                                             bool to_hour) const = 0;
+
+ private:
+  class Scope;
+
+  [[nodiscard]] std::string name_list(const std::vector<std::string>& names) const;
+  [[nodiscard]] std::string literal_list(const std::vector<Literal>& values) const;
+  [[nodiscard]] std::string output(const Output& output) const;
+  [[nodiscard]] std::string alter_column(const SchemaChange& change) const;
+  [[nodiscard]] std::string update_from_staged(const UpdateFromStaged& step) const;
+  [[nodiscard]] std::string keys_equal(const std::vector<KeyTerm>& key, const std::string& left,
+                                       const std::string& right) const;
+};
+
+}  // namespace stowline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/dialect.hpp"
+
+namespace stowline {
+
+class DuckDbDialect final : public Dialect {
+ public:
+  /// The name under which the user's file is attached. Its own would clash with a dataset that is
+  /// named like the file.
+  static constexpr const char* catalog = "_stowline_warehouse";
+
+  [[nodiscard]] std::string identifier(std::string_view name) const override;
+  [[nodiscard]] std::string string(std::string_view text) const override;
+  [[nodiscard]] std::string relation(const Relation& relation) const override;
+  [[nodiscard]] std::string type(const DataType& type) const override;
+
+  /// The type that DuckDB's catalog calls `name`.
+  static DataType parse_type(const std::string& name);
+
+  /// A table expression over local Parquet files, whose fields are matched by name.
+  [[nodiscard]] std::string parquet_scan(const std::vector<std::filesystem::path>& files) const;
+  /// A query that gives the staged rows in their columns' types.
+  [[nodiscard]] std::string staged_rows(const StagedTable& staged) const;
+
+ protected:
+  [[nodiscard]] std::string create_dataset(const DatasetRef& dataset) const override;
+  [[nodiscard]] std::string create_table(const Table& table) const override;
+  [[nodiscard]] std::string describe_column(const DescribeColumn& step) const override;
+  [[nodiscard]] std::string bytes(std::string_view hex) const override;
+  [[nodiscard]] std::string null_safe_equal(const std::string& left,
+                                            const std::string& right) const override;
+  [[nodiscard]] std::string truncate(const std::string& timestamp, const DataType& type,
+                                     bool to_hour) const override;
+
+ private:
+  [[nodiscard]] std::string schema(const DatasetRef& dataset) const;
+};
+
+}  // namespace stowline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stowline/stowline.hpp"
+
+namespace stowline::cli {
+
+/// The table options that `load` and `pack` take as flags, as they were typed.
+struct TableFlags {
+  std::vector<std::string> inputs;
+  std::string table;
+  std::string mode;
+  std::string strategy;
+  std::string replace_partitions;
+  bool allow_partial = false;
+  /// Flags that are named after their option, by that name.
+  Named<std::string> values;
+  Named<std::vector<std::string>> lists;
+  std::vector<std::string> yaml_options;
+};
+
+struct Arguments {
+  std::string command;
+  RunOptions run;
+  bool json = false;
+  Target target;
+  TableFlags table;
+
+  std::string pipeline_file;
+  std::string out;
+  /// Package folders for `commit`; package ids for `resume` and `discard`.
+  std::vector<std::string> packages;
+  bool force = false;
+  bool all = false;
+  std::string sql;
+  std::string format = "table";
+};
+
+/// Nothing when help or the version was asked for, and has been printed. Throws usage errors.
+std::optional<Arguments> parse_arguments(int count, const char* const* words);
+
+}  // namespace stowline::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stowline::cli {
+
+/// Rows in aligned columns, safe to print on a terminal.
+class TextTable {
+ public:
+  struct Heading {
+    std::string text;
+    bool align_right = false;
+  };
+
+  explicit TextTable(std::vector<Heading> headings);
+  void add(std::vector<std::string> row);
+  [[nodiscard]] std::string render(const std::string& indent = "") const;
+
+ private:
+  std::vector<Heading> headings_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// `1234567` as `1,234,567`.
+std::string grouped(std::int64_t number);
+
+}  // namespace stowline::cli

@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(Arrow REQUIRED CONFIG)
+find_package(Parquet REQUIRED CONFIG)
+find_package(AdbcDriverManager REQUIRED CONFIG)
+find_package(CLI11 REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(simdjson REQUIRED CONFIG)
+find_package(utf8proc REQUIRED CONFIG)
+find_package(yaml-cpp REQUIRED CONFIG)
+find_package(Iconv REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+# DuckDB is opened at run time, so it is found here only to be the default.
+find_library(DUCKDB_LIBRARY duckdb REQUIRED)

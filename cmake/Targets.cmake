@@ -1,0 +1,28 @@
+# The settings that every target of the project shares.
+function(stowline_settings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers -fno-semantic-interposition
+    $<$<BOOL:${STOWLINE_WERROR}>:-Werror>)
+  if(STOWLINE_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${STOWLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${STOWLINE_SANITIZE})
+  endif()
+endfunction()
+
+# One folder of src/ as one target. USES names the stages below it, LINKS the outside libraries.
+function(stowline_stage folder)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  string(REPLACE "/" "_" target "stowline_${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${target} STATIC ${sources})
+  stowline_settings(${target})
+  target_include_directories(${target}
+    PUBLIC ${PROJECT_SOURCE_DIR}/include
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  list(TRANSFORM ARG_USES REPLACE "/" "_")
+  list(TRANSFORM ARG_USES PREPEND stowline_)
+  target_link_libraries(${target} PUBLIC ${ARG_USES} ${ARG_LINKS})
+  set_property(GLOBAL APPEND PROPERTY STOWLINE_STAGES ${target})
+endfunction()

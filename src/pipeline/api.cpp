@@ -1,0 +1,117 @@
+// The public calls: each runs in the real environment, and throws nothing but `Error`.
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/containers.hpp"
+#include "base/fail.hpp"
+#include "destination/duckdb/duckdb_query.hpp"
+#include "ledger/ledger.hpp"
+#include "pipeline/operations.hpp"
+#include "pipeline/work_folder.hpp"
+#include "schema/calendar.hpp"
+#include "stowline/stowline.hpp"
+
+namespace stowline {
+namespace {
+
+template <class Call>
+auto guarded(const Call& call) {
+  try {
+    return call(real_environment());
+  } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    fail(ErrorKind::Storage, "out of memory; lower --threads or --memory");
+  } catch (const std::exception& error) {
+    throw Error(ErrorKind::Storage, error.what());
+  }
+}
+
+template <class Call>
+Report timed(const Call& call) {
+  const auto start = std::chrono::steady_clock::now();
+  Report report = guarded(call);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+std::vector<PastLoad> loads_in(Ledger& ledger) {
+  std::vector<Receipt> receipts = ledger.receipts({});
+  std::ranges::sort(receipts, [](const Receipt& left, const Receipt& right) {
+    return std::tie(right.committed_at, left.load_id, left.root_table) <
+           std::tie(left.committed_at, right.load_id, right.root_table);
+  });
+  std::vector<PastLoad> loads;
+  for (const Receipt& receipt : receipts) {
+    // A load of several packages has a receipt for each.
+    if (loads.empty() || loads.back().load_id != receipt.load_id ||
+        loads.back().table != receipt.root_table) {
+      loads.push_back({receipt.load_id, receipt.trx_id == receipt.load_id ? "" : receipt.trx_id,
+                       receipt.root_table, receipt.write,
+                       format_timestamp(receipt.committed_at, 'T', "Z")});
+    }
+    loads.back().records += receipt.records;
+  }
+  return loads;
+}
+
+}  // namespace
+
+std::string_view version() {
+  return STOWLINE_VERSION;
+}
+
+Report run(const Pipeline& pipeline, const RunOptions& options) {
+  return timed([&](const Environment& environment) { return run(environment, pipeline, options); });
+}
+
+Report pack(const Named<TableOptions>& tables, const Path& folder, const RunOptions& options) {
+  return timed(
+      [&](const Environment& environment) { return pack(environment, tables, folder, options); });
+}
+
+Report commit(const std::vector<Path>& packages, const Target& target, const RunOptions& options) {
+  return timed([&](const Environment& environment) {
+    return commit(environment, packages, target, options);
+  });
+}
+
+Report resume(const std::string& package_id, bool force, const RunOptions& options) {
+  return timed([&](const Environment& environment) {
+    return resume(environment, package_id, force, options);
+  });
+}
+
+void discard(const std::string& package_id, const RunOptions& options) {
+  guarded([&](const Environment& environment) { discard(environment, package_id, options); });
+}
+
+std::vector<PendingPackage> pending_packages(const RunOptions& options) {
+  return guarded(
+      [&](const Environment& environment) { return pending_packages(environment, options); });
+}
+
+std::vector<PastLoad> past_loads(const Target& target, const RunOptions& options) {
+  return guarded([&](const Environment& environment) {
+    validate_target(target);
+    const auto destination = environment.open(
+        {target, Budget(options).engine({}), /*read_only=*/true, options.lock_timeout});
+    Ledger ledger(*destination, {target.dataset});
+    return loads_in(ledger);
+  });
+}
+
+void query(const Target& target, const std::string& sql, ResultSink& sink,
+           const RunOptions& options) {
+  guarded([&](const Environment& environment) {
+    validate_target(target);
+    const WorkFolder folder = WorkFolder::create(*environment.files, options);
+    const EngineSettings engine{Budget(options).workers(), options.memory, folder.scratch()};
+    query_duckdb(
+        {.file = target.destination, .engine = engine, .lock_timeout = options.lock_timeout},
+        target.dataset, sql, sink);
+  });
+}
+
+}  // namespace stowline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "package/manifest.hpp"
+#include "pipeline/environment.hpp"
+#include "pipeline/work_folder.hpp"
+
+namespace stowline {
+
+/// Sealed packages on their way into a warehouse.
+struct CommitJob {
+  std::vector<Manifest> packages;
+  Intent intent;
+  std::string load_id;
+  /// Refuses to put older data over newer, as `resume` does without `force`.
+  bool refuse_stale = false;
+};
+
+/// Prepares, plans and commits in one transaction, or for a dry run reports the plan. It plans
+/// anew after a conflict, and looks for its receipt after a commit whose answer was lost.
+Report commit_packages(const Environment& environment, const CommitJob& job,
+                       const WorkFolder& folder, const RunOptions& options);
+
+}  // namespace stowline

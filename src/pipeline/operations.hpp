@@ -1,0 +1,28 @@
+#pragma once
+
+// The public calls, in an environment of the caller's choice.
+
+#include "pipeline/environment.hpp"
+#include "stowline/recovery.hpp"
+
+namespace stowline {
+
+Report run(const Environment& environment, const Pipeline& pipeline, const RunOptions& options);
+Report pack(const Environment& environment, const Named<TableOptions>& tables, const Path& folder,
+            const RunOptions& options);
+Report commit(const Environment& environment, const std::vector<Path>& packages,
+              const Target& target, const RunOptions& options);
+Report resume(const Environment& environment, const std::string& package_id, bool force,
+              const RunOptions& options);
+
+/// Also removes what dead runs left, unless `options` ask for a dry run.
+std::vector<PendingPackage> pending_packages(const Environment& environment,
+                                             const RunOptions& options);
+void discard(const Environment& environment, const std::string& package_id,
+             const RunOptions& options);
+
+/// The same failure, with word that its package is kept and how to go on.
+Error with_way_to_resume(const Error& error, const std::string& package_id,
+                         const RunOptions& options);
+
+}  // namespace stowline

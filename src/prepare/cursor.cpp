@@ -1,0 +1,138 @@
+#include "prepare/cursor.hpp"
+
+#include <mutex>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "prepare/column_fitter.hpp"
+#include "prepare/content_hash.hpp"
+#include "prepare/owned_cell.hpp"
+
+namespace stowline {
+namespace {
+
+class CursorFilter {
+ public:
+  CursorFilter(const PrepareContext& context, const LoadShape& shape, Verdicts& verdicts)
+      : context_(context),
+        shape_(shape),
+        verdicts_(verdicts),
+        highest_in_(context.load.segments.size()) {
+    if (const Column* column = shape.root().target.columns.find(shape.cursor)) column_ = *column;
+  }
+
+  std::optional<Cursor> run() {
+    read_start();
+    for_each_index(context_.workers(), highest_in_.size(),
+                   [&](std::size_t index) { filter(index); });
+    const auto highest = std::ranges::max_element(highest_in_);
+    if (highest == highest_in_.end() || !*highest) return std::nullopt;
+    const OwnedCell& value = highest->value();
+
+    Cursor next{shape_.cursor, to_literal(value.cell(), column_.type).text.value(), {}};
+    if (start_ == value) next.ties = ties_;
+    std::mutex mutex;
+    for_each_index(context_.workers(), highest_in_.size(), [&](std::size_t index) {
+      if (highest_in_[index] != value) return;
+      const std::vector<std::string> ties = ties_at(index, value.cell());
+      const std::scoped_lock lock(mutex);
+      next.ties.insert(ties.begin(), ties.end());
+    });
+    return next;
+  }
+
+ private:
+  void read_start() {
+    const TableOptions& options = context_.options();
+    // A cursor speaks of rows, so it goes with its table. dlt also starts afresh on each replace.
+    const bool is_fresh = !shape_.root().stored ||
+                          (shape_.mode == WriteMode::Replace && options.compat == Compat::Dlt);
+    auto stored =
+        is_fresh ? std::nullopt : context_.ledger.cursor(context_.load.table, shape_.cursor);
+    const auto text = stored ? stored->value
+                             : options.incremental.value().initial_value.value_or(Constant()).text;
+    if (!text || !shape_.root().target.columns.has(shape_.cursor)) return;
+    std::string scratch;
+    auto cell = parse_cell(*text, column_.type, scratch);
+    if (!cell && column_.type.is(TypeName::Date)) {
+      // A date is at or past a moment within a day only from the next midnight on.
+      cell = parse_cell(*text, DataType::of(TypeName::Timestamp), scratch);
+      if (cell)
+        cell->whole = floor_divide(static_cast<std::int64_t>(cell->whole), micros_per_day) + 1;
+    }
+    if (!cell) {
+      fail(stored ? ErrorKind::Data : ErrorKind::Usage,
+           "the {} {} is not a {}, as the cursor column {} is",
+           stored ? "stored cursor" : "initial_value", shown(*text), column_.type.describe(),
+           shape_.cursor);
+    }
+    start_ = OwnedCell(*cell);
+    if (stored) ties_ = std::move(stored->ties);
+  }
+
+  [[nodiscard]] std::vector<Fingerprint> fingerprints(SegmentReader& reader) const {
+    std::vector<std::string> key;
+    key.reserve(shape_.primary_key.size());
+    for (const KeyTerm& term : shape_.primary_key) key.push_back(term.column);
+    return key.empty() ? content_hashes(reader) : key_hashes(reader, key);
+  }
+
+  void filter(std::size_t index) {
+    SegmentReader reader(context_.files, context_.load, index);
+    SegmentVerdicts& verdicts = verdicts_.of(index);
+    const ArrayPtr values =
+        ColumnFitter(context_.options(), shape_, reader, reader.root(), verdicts)
+            .fit_or_nulls(shape_.cursor);
+    std::vector<Fingerprint> prints;
+    std::optional<Cell> highest;
+    for (std::int64_t row = 0; row < values->length(); ++row) {
+      if (values->IsNull(row)) {
+        fail_at(ErrorKind::Data, reader.locate(reader.root(), row),
+                "the cursor {} is null or missing, so there is no telling whether this record was "
+                "loaded before. Mend the record, or the cursor_path",
+                shape_.cursor);
+      }
+      const Cell cell = cell_at(*values, row);
+      const bool ties = start_ && cell == start_->cell() && !ties_.empty();
+      if (ties && prints.empty()) prints = fingerprints(reader);
+      if ((start_ && cell < start_->cell()) || (ties && ties_.contains(prints[row].hex()))) {
+        verdicts[row] = Verdict::Drop;
+      } else if (!highest || cell > *highest) {
+        highest = cell;
+      }
+    }
+    if (highest) highest_in_[index] = OwnedCell(*highest);
+  }
+
+  [[nodiscard]] std::vector<std::string> ties_at(std::size_t index, const Cell& value) const {
+    SegmentReader reader(context_.files, context_.load, index);
+    const SegmentVerdicts& verdicts = verdicts_.of(index);
+    const ArrayPtr values =
+        ColumnFitter(context_.options(), shape_, reader, reader.root(), verdicts)
+            .fit_or_nulls(shape_.cursor);
+    const std::vector<Fingerprint> prints = fingerprints(reader);
+    std::vector<std::string> ties;
+    for (std::int64_t row = 0; row < values->length(); ++row) {
+      if (verdicts[row] != Verdict::Drop && cell_at(*values, row) == value)
+        ties.push_back(prints[row].hex());
+    }
+    return ties;
+  }
+
+  const PrepareContext& context_;
+  const LoadShape& shape_;
+  Verdicts& verdicts_;
+  Column column_;
+  std::optional<OwnedCell> start_;
+  std::set<std::string> ties_;
+  std::vector<std::optional<OwnedCell>> highest_in_;
+};
+
+}  // namespace
+
+std::optional<Cursor> apply_cursor(const PrepareContext& context, const LoadShape& shape,
+                                   Verdicts& verdicts) {
+  return CursorFilter(context, shape, verdicts).run();
+}
+
+}  // namespace stowline

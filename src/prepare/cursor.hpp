@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "prepare/shape.hpp"
+#include "prepare/verdicts.hpp"
+
+namespace stowline {
+
+/// Drops the records that earlier loads have brought, and returns the cursor to store, if it moved.
+std::optional<Cursor> apply_cursor(const PrepareContext& context, const LoadShape& shape,
+                                   Verdicts& verdicts);
+
+}  // namespace stowline

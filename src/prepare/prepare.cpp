@@ -1,0 +1,226 @@
+#include "prepare/prepare.hpp"
+
+#include <utility>
+
+#include "base/containers.hpp"
+#include "base/fail.hpp"
+#include "prepare/cursor.hpp"
+#include "prepare/deduplicate.hpp"
+#include "prepare/row_ops.hpp"
+#include "prepare/staging.hpp"
+#include "prepare/user_sql.hpp"
+#include "prepare/widening.hpp"
+#include "schema/names.hpp"
+
+namespace stowline {
+namespace {
+
+class Preparer {
+ public:
+  explicit Preparer(const PrepareContext& context)
+      : context_(context),
+        options_(context.options()),
+        shape_(shape_load(context, result_.findings)),
+        verdicts_(context.load) {}
+
+  Preparation run() && {
+    PreparedLoad& load = result_.load;
+    load = {.load_id = context_.load_id,
+            .mode = shape_.mode,
+            .has_ops = shape_.has_ops(),
+            .primary_key = shape_.primary_key,
+            .merge_key = shape_.merge_key,
+            .forbids_root_key = options_.root_key == false,
+            .versioning = shape_.versioning};
+    load.follows_moved_keys =
+        !shape_.primary_key.empty() && options_.write_disposition.moved_keys != MovedKeys::Keep;
+    if (options_.type_conflict == TypeConflict::Widen) widen_columns(context_, shape_);
+    choose_records();
+    if (shape_.mode == WriteMode::ReplacePartitions)
+      load.partitions = partitions_to_replace(context_, shape_, verdicts_);
+    if (load.has_records) {
+      derive_placeholders(context_, shape_, verdicts_, result_.placeholders);
+      fit_tables();
+      stage_tables();
+    } else {
+      keep_tables_as_stored();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  // Runs a step that drops records, and counts them under a name.
+  template <class Step>
+  void counting_drops(const char* name, Step step) {
+    const std::int64_t before = verdicts_.count(Verdict::Drop);
+    step();
+    result_.findings.count(name, verdicts_.count(Verdict::Drop) - before);
+  }
+
+  void choose_records() {
+    PreparedLoad& load = result_.load;
+    if (options_.incremental)
+      counting_drops("behind_cursor",
+                     [&] { result_.cursor = apply_cursor(context_, shape_, verdicts_); });
+    load.has_records = verdicts_.count(Verdict::Write) > 0;
+    if (!load.has_records) return;
+    if (!shape_.hard_delete.empty()) mark_hard_deletes(context_, shape_, verdicts_);
+    if (shape_.mode == WriteMode::Changes)
+      counting_drops("before_reset", [&] { load.resets = read_ops(context_, shape_, verdicts_); });
+    deduplicate(context_, shape_, verdicts_, result_.findings);
+    if (load.resets)
+      counting_drops("changed_nothing", [&] { apply_reset(context_.load, verdicts_); });
+    result_.placeholders = constant_placeholders(options_);
+    if (!options_.write_disposition.source_filter.empty()) {
+      counting_drops("filtered_out", [&] {
+        apply_source_filter(context_, shape_, result_.placeholders, verdicts_);
+      });
+    }
+    if (!shape_.hard_delete.empty())
+      result_.findings.count("hard_deletes", verdicts_.count(Verdict::Remove));
+    // Markers alone give no columns to make a table of.
+    if (load.resets && !shape_.root().stored && verdicts_.count(Verdict::Write) == 0)
+      load.has_records = false;
+  }
+
+  // With no records nothing is created or altered; the stored tables may still be emptied.
+  void keep_tables_as_stored() {
+    if (!shape_.root().stored) return;
+    for (const TableShape& table : shape_.tables) {
+      if (!table.stored) continue;
+      Table target = *table.stored;
+      target.lineage.root = context_.load.table;
+      if (shape_.mode == WriteMode::Replace) target.lineage.unfilled.clear();
+      result_.load.tables.push_back({table.stored, target, {.table = target.ref}, std::nullopt});
+    }
+    auto& partitions = result_.load.partitions;
+    if (partitions && !shape_.root().stored->columns.has(partitions->partitioning().column))
+      partitions.reset();
+  }
+
+  void fit_tables() {
+    std::vector<std::vector<FittedPart>> segments(context_.load.segments.size());
+    for_each_index(context_.workers(), segments.size(), [&](std::size_t index) {
+      segments[index] = PartFitter(context_, shape_, index, verdicts_.of(index)).fit_all();
+    });
+    std::vector<FittedPart> parts;
+    for (auto& segment : segments) std::ranges::move(segment, std::back_inserter(parts));
+    for (const FittedPart& part : parts) {
+      for (const auto& [name, count] : part.findings.counts) result_.findings.count(name, count);
+    }
+
+    PreparedLoad& load = result_.load;
+    for (const TableRef& table : shape_.dropped)
+      load.changes.push_back({SchemaChange::Action::DropTable, table, {}});
+    for (TableShape& table : shape_.tables) {
+      StagedTable staged = staged_table(shape_, table, parts, table.target);
+      note_gaps(table);
+      std::ranges::move(schema_changes(table.stored ? &*table.stored : nullptr, table.target),
+                        std::back_inserter(load.changes));
+      load.tables.push_back({table.stored, table.target, std::move(staged), std::nullopt});
+    }
+    if (options_.schema_evolution == SchemaEvolution::Strict && shape_.root().stored)
+      refuse_changes(parts);
+  }
+
+  void note_gaps(TableShape& table) {
+    for (const std::string& name : table.named) {
+      const auto after = table.named.lower_bound(name + "__");
+      const bool is_unfolded =
+          (after != table.named.end() && after->starts_with(name + "__")) ||
+          find_by(shape_.tables, &TableShape::suffix, join_names(table.suffix, name)) != nullptr;
+      if (!table.target.columns.has(name) && !is_unfolded)
+        result_.null_fields.push_back(table.target.ref.name + '.' + name);
+    }
+    // An update that does not name a copied column keeps the root's value, which the load lacks.
+    if (table.is_root() || shape_.mode != WriteMode::Changes ||
+        find_by(context_.load.tables, &PackedTable::name, table.suffix) == nullptr)
+      return;
+    for (const std::string& name : table.target.lineage.copied) {
+      if (shape_.root().named.contains(name)) continue;
+      add_once(table.target.lineage.unfilled, name);
+      result_.findings.warnings.push_back(
+          fmt::format("the feed has no {}, so new rows of {} are stored without it", name,
+                      table.target.ref.name));
+    }
+  }
+
+  void refuse_changes(const std::vector<FittedPart>& parts) const {
+    std::string list;
+    for (const SchemaChange& change : result_.load.changes) {
+      const bool is_stamp = change.table == shape_.root().target.ref &&
+                            shape_.root().constants.contains(change.column.name);
+      if (is_stamp || is_reserved_column(change.column.name)) continue;
+      list += "\n  - " + change.describe() + variant_example(parts, change);
+    }
+    if (list.empty()) return;
+    fail(ErrorKind::Data,
+         "schema_evolution is strict, and this load would change {}:{}\nAlter the tables by hand, "
+         "or use schema_evolution: update",
+         context_.load.table, list);
+  }
+
+  [[nodiscard]] std::string variant_example(const std::vector<FittedPart>& parts,
+                                            const SchemaChange& change) const {
+    for (const FittedPart& part : parts) {
+      for (const auto& [column, example] : part.variants) {
+        if (column.name == change.column.name &&
+            table_name(context_.load.table, part.table) == change.table.name)
+          return ", because of " + example;
+      }
+    }
+    return {};
+  }
+
+  void stage_tables() {
+    for (std::size_t i = 0; i < shape_.tables.size(); ++i) {
+      const TableShape& table = shape_.tables[i];
+      PreparedTable& prepared = result_.load.tables[i];
+      const std::string& scope =
+          table.is_root() ? options_.write_disposition.destination_scope : table.scope;
+      if (prepared.staged.rows > 0 || table.is_root() || !scope.empty())
+        context_.destination.stage(prepared.staged);
+      if (scope.empty()) continue;
+      const auto bind = [&](bool is_stored) {
+        return bind_user_sql(context_, shape_, scope, table.target.ref, result_.placeholders,
+                             is_stored);
+      };
+      check_scope(context_, table, bind(table.stored.has_value()), result_.findings);
+      prepared.scope = bind(true);
+    }
+  }
+
+  const PrepareContext& context_;
+  const TableOptions& options_;
+  Preparation result_;
+  LoadShape shape_;
+  Verdicts verdicts_;
+};
+
+// Refuses input that is known to be partial where absence deletes, or returns a warning.
+std::optional<std::string> check_partial_input(const PackedLoad& load) {
+  const TableOptions& options = load.options;
+  if (options.allow_partial || !absence_deletes(options)) return std::nullopt;
+  const bool only_cursor = load.rejected == 0 && !load.empty_standard_input;
+  if (only_cursor && !options.incremental) return std::nullopt;
+  const std::string cause =
+      only_cursor         ? "a cursor leaves out the records that were loaded before"
+      : load.rejected > 0 ? fmt::format("{} of the records {} rejected", load.rejected,
+                                        load.rejected == 1 ? "was" : "were")
+                          : "standard input was empty, as it is when the command before it fails";
+  const std::string risk = fmt::format("{}, and {} takes what the load lacks out of {}", cause,
+                                       name_of(write_mode(options)), load.table);
+  if (only_cursor && options.compat == Compat::Dlt) return risk;
+  fail(ErrorKind::Data, "{}. If that is meant, set allow_partial: true", risk);
+}
+
+}  // namespace
+
+Preparation prepare(const PrepareContext& context) {
+  const auto warning = check_partial_input(context.load);
+  Preparation preparation = Preparer(context).run();
+  if (warning) preparation.findings.warnings.push_back(*warning);
+  return preparation;
+}
+
+}  // namespace stowline

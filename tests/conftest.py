@@ -1,6 +1,7 @@
 """Fixtures for the black-box tests, which run the built program as a user would."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,10 @@ import pytest
 # Before the import, so that a failed check inside the harness shows its values.
 pytest.register_assert_rewrite("harness")
 
+from bigquery.emulator import Emulator  # noqa: E402
+from bigquery.proxy import Proxy  # noqa: E402
+from bigquery.syntax import Syntax  # noqa: E402
+from harness.bigquery_backend import BigQueryBackend  # noqa: E402
 from harness.duckdb_backend import DuckDbBackend  # noqa: E402
 from harness.warehouse import Warehouse  # noqa: E402
 
@@ -26,3 +31,46 @@ def program() -> Path:
 def warehouse(program: Path, tmp_path: Path) -> Warehouse:
     """An empty DuckDB warehouse in a folder of its own."""
     return Warehouse(program, tmp_path, DuckDbBackend(tmp_path / "warehouse.duckdb"))
+
+
+@pytest.fixture(scope="session")
+def emulator(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Emulator]:
+    started = Emulator(tmp_path_factory.mktemp("emulator"))
+    yield started
+    started.stop()
+
+
+@pytest.fixture(scope="session")
+def syntax(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Syntax:
+    cache = getattr(request.config, "cache", None)
+    return Syntax(cache.mkdir("zetasql") if cache else tmp_path_factory.mktemp("zetasql"))
+
+
+@pytest.fixture
+def proxy(
+    emulator: Emulator, syntax: Syntax, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Proxy]:
+    """An empty stand-in for BigQuery."""
+    emulator.reset()
+    started = Proxy(emulator, syntax, tmp_path_factory.mktemp("proxy"))
+    yield started
+    started.close()
+    if started.problems:
+        pytest.fail("\n\n".join(started.problems), pytrace=False)
+
+
+@pytest.fixture
+def bigquery(program: Path, tmp_path: Path, proxy: Proxy) -> Warehouse:
+    """An empty warehouse on the stand-in."""
+    client = {
+        "endpoint": proxy.url,
+        "storage_endpoint": proxy.url,
+        "credentials": str(proxy.key_file),
+        "retry_delay": 0.01,
+    }
+    backend = BigQueryBackend(proxy.project, proxy.call, {"bigquery": client})
+    warehouse = Warehouse(program, tmp_path, backend)
+    # A command that names no key must find this one, not the user's or a metadata server.
+    warehouse.env["GOOGLE_APPLICATION_CREDENTIALS"] = str(proxy.key_file)
+    warehouse.env["no_proxy"] = "127.0.0.1"
+    return warehouse

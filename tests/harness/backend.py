@@ -23,6 +23,9 @@ class Table:
 
 
 class Backend(Protocol):
+    # What a pipeline file needs beside the destination.
+    settings: dict[str, Any]
+
     @property
     def destination(self) -> str:
         """What the program takes as DEST."""

@@ -24,6 +24,7 @@ class DuckDbBackend:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self.settings: dict[str, Any] = {}
 
     @property
     def destination(self) -> str:

@@ -55,7 +55,7 @@ class Warehouse:
 
     def write_pipeline(self, tables: dict[str, Any], name: str = "pipeline.json") -> Path:
         pipeline = {"destination": self.destination, "dataset": self.dataset, "tables": tables}
-        return self.write(name, json.dumps(pipeline, ensure_ascii=False))
+        return self.write(name, json.dumps(pipeline | self.backend.settings, ensure_ascii=False))
 
     def run(self, *arguments: str | Path, stdin: str = "", status: int | None = 0) -> Result:
         done = subprocess.run(

@@ -1,0 +1,1 @@
+"""A stand-in for BigQuery: the local-bigquery emulator behind a proxy. See README.md."""

@@ -234,6 +234,23 @@ void add_query_command(CLI::App& app, Arguments& arguments) {
   query->footer("Example:\n  stowline query shop.duckdb 'SELECT count(*) FROM orders'");
 }
 
+// What to say of the first word that the command did not know, if there is one.
+std::optional<std::string> misspelling(const CLI::App& app) {
+  const bool has_command = !app.get_subcommands().empty();
+  const CLI::App& command = has_command ? *app.get_subcommands().front() : app;
+  const std::vector<std::string> unknown = command.remaining();
+  if (unknown.empty() || has_command != unknown.front().starts_with("--")) return std::nullopt;
+  std::vector<std::string> known;
+  for (const CLI::App* each : command.get_subcommands({})) known.push_back(each->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    if (has_command && !option->get_lnames().empty())
+      known.push_back("--" + option->get_lnames().front());
+  }
+  const std::string word = unknown.front().substr(0, unknown.front().find('='));
+  return std::string(has_command ? "unknown option " : "unknown command ") + word +
+         "; the nearest known one is " + std::string(nearest(word, {known.begin(), known.end()}));
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int count, const char* const* words) {
@@ -254,7 +271,7 @@ std::optional<Arguments> parse_arguments(int count, const char* const* words) {
     const std::string command =
         app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
     throw Error(ErrorKind::Usage,
-                std::string(error.what()) + "\nSee: stowline " + command + "--help");
+                misspelling(app).value_or(error.what()) + "\nSee: stowline " + command + "--help");
   }
   if (app.get_subcommands().empty())
     throw Error(ErrorKind::Usage, "name a command\n\n" + app.help());

@@ -67,6 +67,8 @@ void set_write_disposition(const TableFlags& flags, YAML::Node& options) {
     throw Error(ErrorKind::Usage,
                 "--replace-partitions is a strategy of its own; leave out --strategy");
   }
+  if (!flags.mode.empty() && flags.mode != "merge")
+    throw Error(ErrorKind::Usage, "--replace-partitions is a way to merge; leave out --mode");
   write["strategy"] = "replace-partitions";
   const auto colon = flags.replace_partitions.rfind(':');
   YAML::Node partition = options["columns"][flags.replace_partitions.substr(0, colon)]["partition"];

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace stowline {
 
@@ -51,5 +53,9 @@ class Error : public std::runtime_error {
 /// `text` with control characters and invalid UTF-8 escaped, so that it cannot steer a terminal.
 /// Line breaks are kept when `keep_lines` is set.
 [[nodiscard]] std::string printable(std::string_view text, bool keep_lines = false);
+
+/// The candidate with the fewest edits from a misspelt `word`. There must be at least one.
+[[nodiscard]] std::string_view nearest(std::string_view word,
+                                       const std::vector<std::string_view>& candidates);
 
 }  // namespace stowline

@@ -70,6 +70,12 @@ std::string shown(std::string_view text) {
   return '"' + printable(text.substr(0, length)) + "...\"";
 }
 
+std::string excerpt(std::string_view text) {
+  std::string quoted = shown(trimmed(text.substr(0, text.find('\n'))));
+  quoted.front() = quoted.back() = '`';
+  return quoted;
+}
+
 bool is_utf8(std::string_view text) {
   arrow::util::InitializeUTF8();
   return arrow::util::ValidateUTF8(text);

@@ -10,6 +10,9 @@ namespace stowline {
 /// A user's value or name for a message: in quotes, printable, and cut short when long.
 std::string shown(std::string_view text);
 
+/// The same for source text, which has quotes of its own: its first line, in backticks.
+std::string excerpt(std::string_view text);
+
 bool is_utf8(std::string_view text);
 std::string ascii_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right);
@@ -24,8 +27,5 @@ std::optional<std::string> from_base64(std::string_view text);
 
 /// `text` as a JSON string, with its quotes.
 std::string json_quoted(std::string_view text);
-
-/// The candidate with the fewest edits from `word`. There must be at least one.
-std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 
 }  // namespace stowline

@@ -126,7 +126,7 @@ std::vector<Receipt> Ledger::receipts(const Predicate& where) {
 std::optional<std::int64_t> Ledger::last_commit(const std::string& root) {
   if (!has_table(ledger_table::receipts)) return std::nullopt;
   const auto rows = destination_->rows({.from = {{dataset_, ledger_table::receipts}},
-                                        .outputs = {{"committed_at", Output::Function::Max}},
+                                        .outputs = {{"data_as_of", Output::Function::Max}},
                                         .where = text_is("root_table", {root})});
   return rows.at(0).at(0).text ? std::optional(micros_of(rows[0][0])) : std::nullopt;
 }

@@ -22,6 +22,8 @@ struct Receipt {
   std::string write;
   std::int64_t records = 0;
   std::int64_t committed_at = 0;
+  /// How new the data is: as new as the commit, but for a package that was resumed later.
+  std::optional<std::int64_t> data_as_of;
 };
 
 struct Cursor {
@@ -47,6 +49,7 @@ class Ledger {
 
   /// The receipts that meet a condition on the columns named as `Receipt`'s members.
   std::vector<Receipt> receipts(const Predicate& where);
+  /// The newest `data_as_of` among a table's receipts.
   std::optional<std::int64_t> last_commit(const std::string& root);
   std::optional<Cursor> cursor(const std::string& root, const std::string& column);
 

@@ -62,7 +62,8 @@ Table ledger_table_named(const TableRef& ref) {
     return {ref,
             {required("root_table"), required("trx_id"), required("package_id"),
              required("load_id"), required("write_mode"), required("records", TypeName::Bigint),
-             required("committed_at", TypeName::Timestamp), version}};
+             required("committed_at", TypeName::Timestamp),
+             required("data_as_of", TypeName::Timestamp), version}};
   }
   if (ref.name == ledger_table::cursors) {
     return {ref,

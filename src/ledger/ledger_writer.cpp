@@ -95,6 +95,7 @@ Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) 
                              Literal::of_text(receipt.package_id), Literal::of_text(load_id),
                              Literal::of_text(receipt.write), Literal::of_integer(receipt.records),
                              Literal::of_timestamp(now),
+                             Literal::of_timestamp(receipt.data_as_of.value_or(now)),
                              Literal::of_integer(ledger_format_version)});
   }
   steps.push_back({std::move(receipts)});

@@ -56,8 +56,8 @@ class JsonWalker::Parser {
 
   std::string_view add_record(std::string_view text, const Place& place, SegmentBuilder& segment) {
     if (place.element == 0 && !text.starts_with('{')) {
-      throw BadRecord{fmt::format("broken JSON: a record must be an object, and this is {}",
-                                  shown(trimmed(text)))};
+      throw BadRecord{
+          fmt::format("broken JSON: a record must be an object, and this is {}", excerpt(text))};
     }
     const std::int64_t non_finite_before = non_finite;
     segment_ = &segment;
@@ -107,10 +107,9 @@ class JsonWalker::Parser {
       const bool located = at != nullptr && at > text.data() && at < text.data() + text.size();
       const std::string_view near =
           located ? text.substr(static_cast<std::size_t>(at - text.data()), 24) : text;
-      throw BadRecord{
-          fmt::format("broken JSON: {}, {} {}", explain(error.code), located ? "near" : "in",
-                      shown(trimmed(near.substr(0, near.find('\n'))))),
-          at};
+      throw BadRecord{fmt::format("broken JSON: {}, {} {}", explain(error.code),
+                                  located ? "near" : "in", excerpt(near)),
+                      at};
     }
   }
 
@@ -182,7 +181,7 @@ class JsonWalker::Parser {
       ++non_finite;
     } else if (token != "null") {
       throw BadRecord{fmt::format("broken JSON: {} has {}, which is not a value", shown(field.path),
-                                  shown(token)),
+                                  excerpt(token)),
                       token.data()};
     }
     return std::nullopt;

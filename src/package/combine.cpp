@@ -10,12 +10,6 @@ namespace stowline {
 namespace {
 
 void append_load(PackedLoad& all, const PackedLoad& more) {
-  if (options_to_json(all.options) != options_to_json(more.options)) {
-    fail(ErrorKind::Usage,
-         "the packages for {} were made with different options, so they cannot be one load. Commit "
-         "them one by one, or pack them alike:\n  {}\n  {}",
-         all.table, options_to_json(all.options), options_to_json(more.options));
-  }
   all.add_tables(more.tables);
   for (const Segment& segment : more.segments) {
     all.segments.push_back(segment);
@@ -25,6 +19,20 @@ void append_load(PackedLoad& all, const PackedLoad& more) {
   all.rejected += more.rejected;
   all.non_finite += more.non_finite;
   all.empty_standard_input |= more.empty_standard_input;
+}
+
+void require_same_options(const std::vector<Manifest>& packages, const Manifest& package,
+                          const PackedLoad& load) {
+  for (const Manifest& other : packages) {
+    const PackedLoad* first = find_by(other.loads, &PackedLoad::table, load.table);
+    if (first == nullptr) continue;
+    if (options_to_json(first->options) == options_to_json(load.options)) return;
+    fail(ErrorKind::Usage,
+         "the packages for {} were made with different options, so they cannot be one load. Commit "
+         "them one by one, or pack them alike:\n  {}: {}\n  {}: {}",
+         load.table, other.folder.string(), options_to_json(first->options),
+         package.folder.string(), options_to_json(load.options));
+  }
 }
 
 }  // namespace
@@ -38,8 +46,10 @@ std::vector<std::string> CombinedLoad::package_ids() const {
 std::vector<CombinedLoad> combine_packages(const std::vector<Manifest>& packages) {
   std::vector<CombinedLoad> combined;
   for (const Manifest& package : packages) {
-    if (find_by(packages, &Manifest::package_id, package.package_id) != &package) {
-      fail(ErrorKind::Usage, "the package {} is given twice; name it once", package.package_id);
+    const Manifest* first = find_by(packages, &Manifest::package_id, package.package_id);
+    if (first != &package) {
+      fail(ErrorKind::Usage, "{} and {} are the same package, given twice; name it once",
+           first->folder.string(), package.folder.string());
     }
     for (const PackedLoad& load : package.loads) {
       auto same = std::ranges::find(combined, load.table,
@@ -47,6 +57,7 @@ std::vector<CombinedLoad> combine_packages(const std::vector<Manifest>& packages
       if (same == combined.end()) {
         same = combined.insert(same, {.load = load});
       } else {
+        require_same_options(packages, package, load);
         append_load(same->load, load);
       }
       same->packages.emplace_back(package.package_id, load.records());

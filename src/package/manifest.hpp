@@ -85,6 +85,7 @@ struct Manifest {
   std::string package_id;
   std::int64_t created_at = 0;
   std::vector<PackedLoad> loads;
+  Path folder;  ///< Where it was read from, for messages.
 };
 
 }  // namespace stowline

@@ -165,7 +165,8 @@ Manifest read_manifest(FileSystem& files, const Path& folder) {
       const json& package = document.at("package");
       if (document.at("checksum") != Fingerprint::of(dump_manifest(package)).hex())
         fail(ErrorKind::Data, "it differs from its checksum");
-      Manifest manifest{.package_id = package.at("id"), .created_at = package.at("created_at")};
+      Manifest manifest{
+          .package_id = package.at("id"), .created_at = package.at("created_at"), .folder = folder};
       for (const json& load : package.at("loads"))
         manifest.loads.push_back(load_from_json(load, folder));
       return manifest;

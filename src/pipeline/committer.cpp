@@ -66,7 +66,7 @@ class Attempt {
  private:
   void plan_root(const CombinedLoad& combined, ReportBuilder& report) {
     const PackedLoad& load = combined.load;
-    if (job_.refuse_stale) refuse_if_stale(combined);
+    if (job_.is_resumed && !job_.force) refuse_if_stale(combined);
     Preparation prepared = prepare({load, *environment_.files, *destination_, ledger_, engine_,
                                     scratch_ / std::to_string(roots_++), job_.load_id,
                                     job_.intent.trx_id, combined.created_at});
@@ -89,7 +89,8 @@ class Attempt {
            .trx_id = job_.intent.trx_id.empty() ? job_.load_id : job_.intent.trx_id,
            .package_id = package_id,
            .write = std::string(name_of(prepared.load.mode)),
-           .records = records});
+           .records = records,
+           .data_as_of = job_.is_resumed ? std::optional(combined.created_at) : std::nullopt});
     }
     const bool starts_afresh = prepared.load.mode == WriteMode::Replace ||
                                (!prepared.load.tables.empty() && !prepared.load.root().stored);

@@ -14,8 +14,9 @@ struct CommitJob {
   std::vector<Manifest> packages;
   Intent intent;
   std::string load_id;
-  /// Refuses to put older data over newer, as `resume` does without `force`.
-  bool refuse_stale = false;
+  bool is_resumed = false;
+  /// Lets a resumed package put older data over newer.
+  bool force = false;
 };
 
 /// Prepares, plans and commits in one transaction, or for a dry run reports the plan. It plans

@@ -74,8 +74,11 @@ Report resume(const Environment& environment, const std::string& package_id, boo
     fail(ErrorKind::Usage, "resume takes no trx id; a package keeps the one that it was made with");
   FileSystem& files = *environment.files;
   WorkFolder folder = take_pending(files, package_id, options);
-  const CommitJob job{
-      {read_manifest(files, folder.path())}, folder.read_intent(), folder.id(), !force};
+  const CommitJob job{{read_manifest(files, folder.path())},
+                      folder.read_intent(),
+                      folder.id(),
+                      /*is_resumed=*/true,
+                      force};
   verify_parts(files, folder.path(), job.packages.front(), Budget(options).workers());
   try {
     Report report = commit_packages(environment, job, folder, options);

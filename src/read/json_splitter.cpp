@@ -135,7 +135,11 @@ void JsonSplitter::find_records(bool at_first_member) {
 }
 
 void JsonSplitter::enter_path_value() {
-  expect('[', fmt::format("a list at records_path {}", shown(records_path_)));
+  if (const int token = window_.peek_token(); token != '[' && token != TextWindow::end_of_text) {
+    refuse(fmt::format("records_path needs a list at {}, and the document has {}",
+                       shown(records_path_), excerpt(window_.text().substr(0, 20))));
+  }
+  expect('[', "a list");
   found_records_ = in_list_ = at_first_element_ = true;
 }
 
@@ -182,7 +186,7 @@ std::string JsonSplitter::take_scalar() {
       token[0] == '"' ? parser.parse(token.data(), token.size()).get(content) == simdjson::SUCCESS
                       : token == "true" || token == "false" || token == "null" || token == "NaN" ||
                             classify_number(token);
-  if (!valid) refuse(fmt::format("broken JSON: {} is not a value", shown(token)));
+  if (!valid) refuse(fmt::format("broken JSON: {} is not a whole value", excerpt(token)));
   window_.consume(extent.size);
   return std::string(content);
 }
@@ -194,9 +198,9 @@ void JsonSplitter::expect(char token, std::string_view wanted) {
     refuse(fmt::format("broken JSON: the file ends where it needs {}; it was probably cut off",
                        wanted));
   }
-  const std::string_view text = window_.text().substr(0, 20);
+
   refuse(fmt::format("broken JSON: expected {}, and found {}", wanted,
-                     shown(text.substr(0, text.find('\n')))));
+                     excerpt(window_.text().substr(0, 20))));
 }
 
 void JsonSplitter::refuse(std::string_view reason) const {

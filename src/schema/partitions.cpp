@@ -49,8 +49,8 @@ void PartitionSet::add(const Literal& value) {
   const TypeName unit = type_.is(TypeName::Bigint) ? TypeName::Bigint : TypeName::Timestamp;
   const auto cell = parse_cell(*value.text, DataType::of(unit), scratch);
   if (!cell) {
-    fail(ErrorKind::Usage, "{} is no partition of {}; write {}", shown(*value.text),
-         partitioning_.describe(),
+    fail(ErrorKind::Usage, "the listed partition {} is no value of the column {}; write {}",
+         shown(*value.text), partitioning_.column,
          unit == TypeName::Bigint ? "an integer" : "an ISO date or timestamp");
   }
   starts_.insert(start_of(static_cast<std::int64_t>(cell->whole)));

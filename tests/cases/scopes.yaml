@@ -115,16 +115,16 @@
             AND {load_package_timestamp_ms} > 1700000000000
   rows: [{source: t, day: 2002-02-02}, {source: t, day: 2999-01-01}, {source: u, day: 2001-01-01}]
 
-- name: a placeholder that is unknown, or shadows a built-in, is bad configuration
+- name: a placeholder that is unknown, or shadows a table's name, is bad configuration
   steps:
     - options: {write_disposition: {<<: *by_region, destination_scope: "region IN {regoins}"}}
       load: [{region: eu}]
       refused: [regoins]
       status: 2
     - options:
-        write_disposition: {<<: *merge, destination_scope: "region = {load_id}", extra_placeholders: {load_id: eu}}
+        write_disposition: {<<: *merge, destination_scope: "region = {table}", extra_placeholders: {table: eu}}
       load: [{region: eu}]
-      refused: [load_id]
+      refused: ["{table}"]
       status: 2
 
 - name: a row outside its scope is refused, unless the options let it in

@@ -17,7 +17,6 @@ dependencies:
   - libduckdb=1.5
   - libadbc-driver-manager>=1.8,<2
   - libgoogle-cloud-oauth2-devel=3.3
-  - libgoogle-cloud-storage-devel=3.3
   - libcurl>=8,<9
   - cli11>=2.4,<3
   - yaml-cpp>=0.8,<1

@@ -43,7 +43,16 @@ void add_json(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the report as JSON on standard output");
 }
 
+void add_cap(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--max-bytes-billed", arguments.run.max_bytes_billed,
+                  "Refuse if BigQuery would bill more than this in all, such as 10GB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->type_name("SIZE");
+}
+
 void add_run_options(CLI::App& command, Arguments& arguments) {
+  add_cap(command, arguments);
   add_resources(command, arguments);
   add_lock_timeout(command, arguments);
   add_json(command, arguments);
@@ -71,12 +80,47 @@ void add_dataset(CLI::App& command, Arguments& arguments) {
       ->type_name("NAME");
 }
 
+void add_bigquery_settings(CLI::App& command, BigQuerySettings& settings) {
+  const auto add = [&](const char* flag, auto& setting, const char* type, const char* help) {
+    command.add_option(flag, setting, help)->type_name(type)->group("BigQuery");
+  };
+  add("--location", settings.location, "NAME", "Where a new dataset is created, such as EU");
+  add("--credentials", settings.credentials, "FILE",
+      "Key file (default: Application Default Credentials)");
+  add("--quota-project", settings.quota_project, "PROJECT", "Project whose quota the calls use");
+  add("--staging", settings.staging, "URL", "Upload through Cloud Storage, at gs://bucket/folder");
+  add("--endpoint", settings.endpoint, "URL", "Another address of BigQuery's API");
+  add("--storage-endpoint", settings.storage_endpoint, "URL",
+      "Another address of Cloud Storage's API");
+  add("--ca-file", settings.ca_file, "FILE",
+      "Certificate authorities to trust (default: the system's)");
+  add("--retry-delay", settings.retry_delay, "SECONDS",
+      "First wait before a call is repeated (default: 1)");
+  add("--retry-timeout", settings.retry_timeout, "SECONDS",
+      "How long a failing call is repeated (default: 600)");
+  add("--upload-chunk-size", settings.upload_chunk_size, "BYTES",
+      "Bytes in each request of an upload (default: 16 MiB)");
+  add("--dollars-per-tib", settings.dollars_per_tib, "PRICE",
+      "On-demand price for the report (default: 6.25)");
+}
+
 void add_target(CLI::App& command, Arguments& arguments) {
-  command.add_option("--into", arguments.target.destination, "DuckDB file to load into")
+  command.add_option("--into", arguments.target.destination, "DuckDB file, or bigquery://PROJECT")
       ->required()
       ->type_name("DEST");
   add_dataset(command, arguments);
   add_trx_id(command, arguments);
+  command
+      .add_option_function<std::string>(
+          "--commit",
+          [&](const std::string& mode) {
+            arguments.target.commit = mode == "free" ? CommitMode::Free : CommitMode::Atomic;
+          },
+          "atomic (default), or free: by load and copy jobs alone")
+      ->check(CLI::IsMember({"atomic", "free"}).description(""))
+      ->type_name("MODE")
+      ->group("BigQuery");
+  add_bigquery_settings(command, arguments.target.bigquery);
 }
 
 void add_table_flags(CLI::App& command, TableFlags& flags) {
@@ -111,7 +155,9 @@ void add_table_flags(CLI::App& command, TableFlags& flags) {
       ->required()
       ->type_name("");
   command
-      .add_option("--table", flags.table, "Root table (default: the name of a single input file)")
+      .add_option(
+          "--table", flags.table,
+          "Root table, as [[project.]dataset.]table (default: the name of a single input file)")
       ->type_name("NAME");
   command.add_option("--mode", flags.mode, "append (default), replace or merge")
       ->type_name("MODE")
@@ -141,6 +187,8 @@ void add_table_flags(CLI::App& command, TableFlags& flags) {
   value("max_table_nesting", "N", "Keep objects and lists below this level whole, as JSON");
   value("schema_evolution", "RULE", "update (default) or strict");
   value("type_conflict", "RULE", "variant (default), widen or fail");
+  value("evolution_engine", "ENGINE",
+        "native adds and relaxes columns; iceberg adds and widens them");
   value("watermark_column", "COLUMN",
         "Stamp the trx id on each root row, and skip a table that has it");
   value("rejects", "FILE", "Append unreadable records to this file, and load the rest");
@@ -196,9 +244,10 @@ void add_recovery_commands(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("status", "List pending packages, and a warehouse's past loads");
   status
       ->add_option("destination,--into", arguments.target.destination,
-                   "DuckDB file whose past loads to list")
+                   "Warehouse whose past loads to list")
       ->type_name("DEST");
   add_dataset(*status, arguments);
+  add_bigquery_settings(*status, arguments.target.bigquery);
   add_work_dir(*status, arguments);
   add_lock_timeout(*status, arguments);
   add_json(*status, arguments);
@@ -221,7 +270,9 @@ void add_recovery_commands(CLI::App& app, Arguments& arguments) {
 
 void add_query_command(CLI::App& app, Arguments& arguments) {
   auto* query = app.add_subcommand("query", "Run SQL that only reads, and print the rows");
-  query->add_option("destination", arguments.target.destination, "DuckDB file")
+  query
+      ->add_option("destination", arguments.target.destination,
+                   "DuckDB file, or bigquery://PROJECT")
       ->required()
       ->type_name("");
   query->add_option("sql", arguments.sql, "One statement")->required()->type_name("");
@@ -229,6 +280,8 @@ void add_query_command(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember({"table", "csv", "jsonl"}).description(""))
       ->type_name("FORMAT");
   add_dataset(*query, arguments);
+  add_cap(*query, arguments);
+  add_bigquery_settings(*query, arguments.target.bigquery);
   add_resources(*query, arguments);
   add_lock_timeout(*query, arguments);
   query->footer("Example:\n  stowline query shop.duckdb 'SELECT count(*) FROM orders'");
@@ -255,7 +308,8 @@ std::optional<std::string> misspelling(const CLI::App& app) {
 
 std::optional<Arguments> parse_arguments(int count, const char* const* words) {
   Arguments arguments;
-  CLI::App app("Stowline loads nested JSON into linked DuckDB tables, exactly once.", "stowline");
+  CLI::App app("Stowline loads nested JSON into linked tables in DuckDB or BigQuery, exactly once.",
+               "stowline");
   app.set_version_flag("--version", "stowline " + std::string(version()));
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);

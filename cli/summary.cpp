@@ -98,6 +98,41 @@ std::string schema_summary(const Report& report) {
   return text;
 }
 
+std::string byte_size(std::int64_t bytes) {
+  constexpr std::array<const char*, 5> units = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.4g} {}", size, units.at(unit));
+}
+
+std::string bill_summary(const Report& report) {
+  if (!report.bill) return {};
+  const Bill& bill = *report.bill;
+  const int decimals = bill.bytes == 0 || bill.dollars >= 0.01 ? 2 : 5;
+  return fmt::format(
+      "{} {}, ${:.{}f} on demand{}.\n",
+      bill.is_estimate ? "BigQuery would bill about" : "BigQuery billed", byte_size(bill.bytes),
+      bill.dollars, decimals,
+      bill.is_lower_bound
+          ? ", plus what is read of stored tables, which a dry run without --offline estimates"
+          : "");
+}
+
+std::string statement_note(const StatementReport& statement) {
+  if (statement.cost.empty())
+    return statement.access == "none"
+               ? ""
+               : fmt::format("-- {}: {}\n", statement.access, statement.reason);
+  if (statement.reason.empty() || statement.sql.starts_with("--")) return {};
+  const std::string size = statement.cost == "free"
+                               ? ""
+                               : fmt::format(", {}{}", statement.is_lower_bound ? "at least " : "",
+                                             byte_size(statement.bytes_estimated.value_or(0)));
+  return fmt::format("-- {}{}: {}\n", statement.cost == "scan" ? "full scan" : statement.cost, size,
+                     statement.reason);
+}
+
 std::string closing_line(const Report& report) {
   switch (report.outcome) {
     case Outcome::Planned: return "Dry run: nothing was written.";
@@ -114,16 +149,15 @@ std::string closing_line(const Report& report) {
 std::string summary(const Report& report) {
   std::string text;
   for (const RootReport& root : report.roots) text += root_summary(report, root);
-  return printable(text + schema_summary(report) + closing_line(report) + '\n',
-                   /*keep_lines=*/true);
+  return printable(
+      text + schema_summary(report) + bill_summary(report) + closing_line(report) + '\n',
+      /*keep_lines=*/true);
 }
 
 std::string plan_sql(const Report& report) {
   std::string text;
   for (const StatementReport& statement : report.statements) {
-    if (statement.access != "none")
-      text += fmt::format("-- {}: {}\n", statement.access, statement.reason);
-    text += statement.sql + '\n';
+    text += statement_note(statement) + statement.sql + '\n';
   }
   return printable(text, /*keep_lines=*/true);
 }

@@ -5,7 +5,7 @@
 namespace stowline::cli {
 namespace {
 
-void merge_into(YAML::Node into, const YAML::Node& from) {
+void merge_into(YAML::Node& into, const YAML::Node& from) {
   for (const auto& entry : from) {
     YAML::Node slot = into[entry.first.Scalar()];
     if (slot.IsMap() && entry.second.IsMap()) {

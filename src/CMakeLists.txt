@@ -12,8 +12,11 @@ stowline_stage(engine USES schema LINKS AdbcDriverManager::adbc_driver_manager_s
 stowline_stage(destination USES sql)
 stowline_stage(destination/duckdb USES destination engine)
 stowline_stage(ledger USES destination LINKS nlohmann_json::nlohmann_json)
+stowline_stage(google USES base
+  LINKS CURL::libcurl google-cloud-cpp::oauth2 nlohmann_json::nlohmann_json)
+stowline_stage(destination/bigquery USES ledger engine google)
 stowline_stage(prepare USES package ledger engine)
-stowline_stage(pipeline USES normalize prepare destination/duckdb)
+stowline_stage(pipeline USES normalize prepare destination/duckdb destination/bigquery)
 
 target_compile_definitions(stowline_engine PRIVATE STOWLINE_DUCKDB_LIBRARY="${DUCKDB_LIBRARY}")
 target_compile_definitions(stowline_pipeline PRIVATE STOWLINE_VERSION="${PROJECT_VERSION}")

@@ -1,8 +1,8 @@
 #pragma once
 
-// The options of one root table. They are plain values, named as in a pipeline file;
-// docs/options.md explains each. Names of columns and tables take the source's spelling or the
-// stored name.
+// The options of a root table, and BigQuery's settings. They are plain values, named as in a
+// pipeline file; docs/options.md explains each. Names of columns and tables take the source's
+// spelling or the stored name.
 
 #include <cstdint>
 #include <optional>
@@ -45,6 +45,8 @@ enum class MovedKeys : std::uint8_t { Delete, Keep };
 enum class OutOfScope : std::uint8_t { Refuse, Insert };
 enum class SchemaEvolution : std::uint8_t { Update, Strict };
 enum class TypeConflict : std::uint8_t { Variant, Widen, Fail };
+enum class EvolutionEngine : std::uint8_t { Native, Iceberg };
+enum class CommitMode : std::uint8_t { Atomic, Free };
 enum class Compat : std::uint8_t { None, Dlt };
 enum class Aggregate : std::uint8_t { Distinct, Min, Max };
 enum class InputFormat : std::uint8_t { Json, JsonLines };
@@ -141,6 +143,24 @@ struct TableOptions {
   TypeConflict type_conflict = TypeConflict::Variant;
   std::string watermark_column;
   std::optional<Incremental> incremental;
+  std::optional<EvolutionEngine> evolution_engine;
+  std::string description;
+  std::optional<bool> require_partition_filter;
+};
+
+/// How to reach BigQuery. docs/bigquery.md explains each setting.
+struct BigQuerySettings {
+  std::string location;
+  std::string credentials;  ///< A key file. Empty means Application Default Credentials.
+  std::string quota_project;
+  std::string staging;  ///< `gs://bucket/folder`. Empty uploads straight to BigQuery.
+  std::string endpoint = "https://bigquery.googleapis.com";
+  std::string storage_endpoint = "https://storage.googleapis.com";
+  std::string ca_file;
+  double retry_delay = 1;      ///< Seconds.
+  double retry_timeout = 600;  ///< Seconds.
+  std::int64_t upload_chunk_size = 16 << 20;
+  double dollars_per_tib = 6.25;
 };
 
 /// Reads table options from YAML or JSON text. Throws a usage error for an unknown or bad option.

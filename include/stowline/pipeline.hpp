@@ -19,11 +19,13 @@ namespace stowline {
 
 /// Where tables go.
 struct Target {
-  std::string destination;  ///< A DuckDB file.
+  std::string destination;  ///< A DuckDB file, or `bigquery://PROJECT`.
   std::string dataset = "main";
+  CommitMode commit = CommitMode::Atomic;
+  BigQuerySettings bigquery;
 };
 
-/// Root tables that commit together.
+/// Root tables that commit together, each named `[[project.]dataset.]table`.
 struct Pipeline {
   Target target;
   Named<TableOptions> tables;
@@ -39,6 +41,8 @@ struct RunOptions {
   bool dry_run = false;
   bool offline = false;  ///< With `dry_run`: contact nothing, and plan as if the tables existed.
   std::stop_token stop;  ///< Ends the call promptly, with `ErrorKind::Interrupted`.
+  /// Refuses a load whose queries on BigQuery would bill more than this, in all.
+  std::optional<std::int64_t> max_bytes_billed;
 };
 
 /// Reads a YAML or JSON pipeline file. Its paths are taken relative to the file, and `${VAR}`

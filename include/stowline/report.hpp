@@ -60,6 +60,20 @@ struct StatementReport {
   /// How the statement finds stored rows: `none`, `partitions`, `scope` or `scan`.
   std::string access;
   std::string reason;
+  /// On BigQuery: `free`, `billed` (for staged rows or bookkeeping), `pruned` or `scan`.
+  std::string cost;
+  std::optional<std::int64_t> bytes_estimated;
+  std::optional<std::int64_t> bytes_billed;
+  /// The estimate lacks what is read of stored tables, as BigQuery was not asked.
+  bool is_lower_bound = false;
+};
+
+/// What BigQuery bills for a load, on demand.
+struct Bill {
+  std::int64_t bytes = 0;
+  double dollars = 0;
+  bool is_estimate = false;
+  bool is_lower_bound = false;
 };
 
 struct Report {
@@ -72,8 +86,9 @@ struct Report {
   std::vector<RootReport> roots;
   std::vector<TableReport> tables;
   std::vector<SchemaChangeReport> schema_changes;
-  std::vector<StatementReport> statements;  ///< Filled by a dry run.
+  std::vector<StatementReport> statements;  ///< Filled by a dry run, and on BigQuery.
   std::vector<std::string> warnings;
+  std::optional<Bill> bill;
 };
 
 /// The JSON report, as docs/command-line.md describes it.

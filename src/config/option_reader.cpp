@@ -50,11 +50,13 @@ class Decoder {
     if (!YAML::convert<bool>::decode(YAML::Node(text()), out)) refuse("true or false");
   }
 
-  template <std::signed_integral Integer>
-  void into(Integer& out) const {
+  template <class Number>
+    requires std::signed_integral<Number> || std::floating_point<Number>
+  void into(Number& out) const {
     const std::string digits = text();
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), out);
-    if (error != std::errc() || end != digits.data() + digits.size()) refuse("a whole number");
+    if (error != std::errc() || end != digits.data() + digits.size())
+      refuse(std::floating_point<Number> ? "a number" : "a whole number");
   }
 
   template <class Choice>
@@ -142,6 +144,7 @@ class Decoder {
     if (!node_["disposition"] && out.strategy) out.disposition = Disposition::Merge;
   }
 
+  void into(BigQuerySettings& out) const { fields(out); }
   void into(ColumnHint& out) const { fields(out); }
   void into(NestedHints& out) const { fields(out); }
   void into(Incremental& out) const { fields(out); }
@@ -210,6 +213,18 @@ TableOptions OptionReader::table_options(const YAML::Node& node) const {
   validate(options,
            [&](std::string_view option) { return place(find_key(node, option).value_or(node)); });
   return options;
+}
+
+BigQuerySettings OptionReader::bigquery_settings(const YAML::Node& node) const {
+  BigQuerySettings settings;
+  Decoder(*this, node, "bigquery").into(settings);
+  return settings;
+}
+
+CommitMode OptionReader::commit_mode(const YAML::Node& node) const {
+  CommitMode mode{};
+  Decoder(*this, node, "commit").into(mode);
+  return mode;
 }
 
 std::string OptionReader::text(const YAML::Node& node, std::string_view option) const {

@@ -14,7 +14,8 @@ namespace {
 struct Encoder {
   static std::string json(const std::string& text) { return json_quoted(text); }
 
-  template <std::integral Number>
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
   static std::string json(Number number) {
     return fmt::format("{}", number);
   }
@@ -89,6 +90,10 @@ struct Encoder {
 
 std::string options_to_json(const TableOptions& options) {
   return Encoder::changed_fields(options);
+}
+
+std::string settings_to_json(const BigQuerySettings& settings) {
+  return Encoder::changed_fields(settings);
 }
 
 }  // namespace stowline

@@ -14,7 +14,7 @@ std::string beside(const Path& pipeline_file, const std::string& path) {
 
 std::string pipeline_text(const Path& file) {
   try {
-    std::string text = local_file_system().read(file);
+    const std::string text = local_file_system().read(file);
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
   } catch (const Error& error) {
     throw Error(ErrorKind::Usage, error.reason());
@@ -37,13 +37,20 @@ Pipeline read_pipeline_file(const std::filesystem::path& file) {
     options.rejects = beside(file, options.rejects);
     pipeline.tables.emplace_back(name, std::move(options));
   };
-  reader.entries(document, "a pipeline file", {"destination", "dataset", "tables"},
+  reader.entries(document, "a pipeline file",
+                 {"destination", "dataset", "commit", "bigquery", "tables"},
                  [&](const std::string& key, const YAML::Node& value) {
                    if (key == "destination")
                      pipeline.target.destination = beside(file, reader.text(value, key));
                    if (key == "dataset") pipeline.target.dataset = reader.text(value, key);
+                   if (key == "commit") pipeline.target.commit = reader.commit_mode(value);
+                   if (key == "bigquery")
+                     pipeline.target.bigquery = reader.bigquery_settings(value);
                    if (key == "tables") reader.entries(value, key, {}, read_table);
                  });
+  for (std::string* path :
+       {&pipeline.target.bigquery.credentials, &pipeline.target.bigquery.ca_file})
+    *path = beside(file, *path);
   if (pipeline.target.destination.empty()) {
     fail_at(ErrorKind::Usage, {file.string()},
             "there is no destination; add a line such as destination: shop.duckdb");

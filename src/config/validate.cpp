@@ -31,6 +31,10 @@ class Validator {
     check_nested_hints();
     check_placeholders();
     check_names();
+    require(!options_.evolution_engine || options_.type_conflict == TypeConflict::Variant ||
+                options_.type_conflict == conflict_rule(options_),
+            "evolution_engine",
+            "decides what becomes of a type conflict, and type_conflict says otherwise; keep one");
     require(options_.max_table_nesting.value_or(0) >= 0, "max_table_nesting", "cannot be negative");
     require(!options_.incremental || !options_.incremental->cursor_path.empty(), "incremental",
             "needs a cursor_path");
@@ -105,7 +109,10 @@ class Validator {
   }
 
   void check_columns(const Named<ColumnHint>& columns) const {
-    int partitions = 0, sorts = 0, deletes = 0, clusters = 0;
+    int partitions = 0;
+    int sorts = 0;
+    int deletes = 0;
+    int clusters = 0;
     for (const auto& [name, hint] : columns) {
       check_hint(name, hint);
       partitions += hint.partition ? 1 : 0;

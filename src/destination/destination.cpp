@@ -1,18 +1,33 @@
 #include "destination/destination.hpp"
 
+#include <array>
+#include <utility>
+
 namespace stowline {
 
-std::vector<Destination::Statement> Destination::script(const Steps& steps) const {
-  std::vector<Statement> statements = {{"BEGIN TRANSACTION"}};
-  for (const Step& step : steps) statements.push_back({dialect().statement(step), &step});
-  statements.push_back({"COMMIT TRANSACTION"});
-  return statements;
+std::optional<std::string> Destination::finish_interrupted(const TableRef& /*root*/,
+                                                           bool /*replaces*/) {
+  return std::nullopt;
 }
 
-std::vector<Destination::Row> Destination::rows(const Select& query) {
+std::vector<Row> Destination::rows(const Select& query) {
   std::vector<Row> all;
   select(query, [&](const Row& row) { all.push_back(row); });
   return all;
+}
+
+std::optional<std::vector<Row>> Destination::look_up(const Select& query) {
+  return rows(query);
+}
+
+StatementReport describe_step(const Step& step, std::string sql) {
+  constexpr std::array<const char*, 4> accesses = {"none", "partitions", "scope", "scan"};
+  const bool is_data = !step.bookkeeping && step.table() != nullptr;
+  return {.sql = std::move(sql) + ';',
+          .table = is_data ? step.table()->name : "",
+          .action = std::string(is_data ? step.verb() : ""),
+          .access = accesses.at(static_cast<std::size_t>(step.access)),
+          .reason = step.reason};
 }
 
 }  // namespace stowline

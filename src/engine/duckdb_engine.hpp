@@ -22,9 +22,6 @@ struct EngineSettings {
   std::filesystem::path spill_folder;
 };
 
-using Row = std::vector<Literal>;
-using RowHandler = std::function<void(const Row&)>;
-
 /// An in-memory DuckDB of its own, in UTC, that never downloads an extension. The library is opened
 /// at run time; `STOWLINE_DUCKDB_LIBRARY` names another. One thread uses it at a time. A failed
 /// statement throws `ErrorKind::Destination` with DuckDB's message as its reason.

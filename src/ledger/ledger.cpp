@@ -30,9 +30,8 @@ Ledger::Ledger(Destination& destination, DatasetRef dataset)
   read_dlt_schemas();
 }
 
-std::vector<Destination::Row> Ledger::read(const std::string& table,
-                                           const std::vector<std::string>& columns,
-                                           const Predicate& where) {
+std::vector<Row> Ledger::read(const std::string& table, const std::vector<std::string>& columns,
+                              const Predicate& where) {
   if (!has_table(table)) return {};
   Select query{.from = {{dataset_, table}}, .where = where};
   for (const std::string& column : columns) query.outputs.push_back({column});
@@ -40,18 +39,32 @@ std::vector<Destination::Row> Ledger::read(const std::string& table,
   if (is_ours) query.outputs.push_back({"format_version"});
   auto rows = destination_->rows(query);
   for (const auto& row : rows) {
-    if (!is_ours || row.back().text == std::to_string(ledger_format_version)) continue;
-    fail(ErrorKind::Data,
-         "{}.{} has format version {}, and this Stowline reads version {}. Load with a newer "
-         "Stowline",
-         dataset_.name, table, row.back().text.value_or("NULL"), ledger_format_version);
+    if (is_ours) require_ledger_version(query.from.table, row.back());
   }
   return rows;
 }
 
 void Ledger::read_lineages() {
-  for (const auto& row : read(ledger_table::lineages, lineage_columns()))
-    recorded_.insert(lineage_from_row(row));
+  for (const auto& row : read(ledger_table::lineages, lineage_columns())) {
+    auto [name, found] = lineage_from_row(row);
+    if (found.revision < revisions_[name]) continue;
+    Lineage& lineage = recorded_[name];
+    // Two racing loads may record the same revision, and what either says of stored rows is true.
+    if (found.revision == std::exchange(revisions_[name], found.revision)) {
+      for (const std::string& parent : lineage.parents) add_once(found.lineage.parents, parent);
+      for (const std::string& column : lineage.unfilled) add_once(found.lineage.unfilled, column);
+    }
+    lineage = std::move(found.lineage);
+  }
+}
+
+std::int64_t Ledger::revision_of(const std::string& table) const {
+  const auto found = revisions_.find(table);
+  return found == revisions_.end() ? 0 : found->second;
+}
+
+bool Ledger::has_cursor(const std::string& root) {
+  return !read(ledger_table::cursors, {}, text_is("root_table", {root})).empty();
 }
 
 void Ledger::read_dlt_schemas() {
@@ -93,11 +106,8 @@ std::map<std::string, Table> Ledger::family(const std::string& root,
       table.lineage = ours->second;
     } else if (const auto dlts = from_dlt_.find(name); dlts != from_dlt_.end()) {
       table.lineage = dlts->second;
-      // dlt can add the column to a filled table only as nullable.
-      const Column* root_id = table.columns.find(link::root_id);
-      if (root_id != nullptr && root_id->nullable)
-        table.lineage.unfilled.emplace_back(link::root_id);
     }
+    if (table.physical_partitioning) table.lineage.partitioning = table.physical_partitioning;
     // Without the link it is no longer the table that was recorded, but one put in its place.
     if (table.is_nested() && !table.columns.has(link::parent_id)) table.lineage = {};
     tables.emplace(name, std::move(table));
@@ -117,8 +127,8 @@ std::vector<Receipt> Ledger::receipts(const Predicate& where) {
                                "records", "committed_at"},
                               where)) {
     const auto text = [&](std::size_t i) { return row[i].text.value_or(""); };
-    found.push_back({text(0), text(1), text(2), text(3), text(4),
-                     std::stoll(row[5].text.value_or("0")), micros_of(row[6])});
+    found.push_back(
+        {text(0), text(1), text(2), text(3), text(4), row[5].integer(), micros_of(row[6])});
   }
   return found;
 }

@@ -53,6 +53,10 @@ class Ledger {
   std::optional<std::int64_t> last_commit(const std::string& root);
   std::optional<Cursor> cursor(const std::string& root, const std::string& column);
 
+  bool has_cursor(const std::string& root);
+
+  /// How often a table's lineage has been recorded.
+  [[nodiscard]] std::int64_t revision_of(const std::string& table) const;
   [[nodiscard]] bool has_table(const std::string& name) const { return present_.contains(name); }
   /// Whether `_stowline_tables` already says exactly this.
   [[nodiscard]] bool has_recorded(const Table& table) const;
@@ -60,14 +64,14 @@ class Ledger {
  private:
   void read_lineages();
   void read_dlt_schemas();
-  std::vector<Destination::Row> read(const std::string& table,
-                                     const std::vector<std::string>& columns,
-                                     const Predicate& where = {});
+  std::vector<Row> read(const std::string& table, const std::vector<std::string>& columns,
+                        const Predicate& where = {});
 
   Destination* destination_;
   DatasetRef dataset_;
   std::set<std::string> present_;
   std::map<std::string, Lineage> recorded_;
+  std::map<std::string, std::int64_t> revisions_;
   std::map<std::string, Lineage> from_dlt_;
   std::set<std::string> dlt_scd2_;
 };

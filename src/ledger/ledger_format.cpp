@@ -70,19 +70,44 @@ Table ledger_table_named(const TableRef& ref) {
             {required("root_table"), required("cursor_column"), required("cursor_value"),
              required("fingerprint"), version}};
   }
-  Table lineages{ref};
-  for (const std::string& name : lineage_columns())
-    lineages.columns.add({.name = name, .nullable = name == "partitioning"});
-  lineages.columns.add(version);
-  return lineages;
+  if (ref.name == ledger_table::locks) return {ref, {required("root_table"), {"load_id"}, version}};
+  if (ref.name == ledger_table::journal) {
+    return {
+        ref,
+        {required("root_table"), required("load_id"), required("receipts_before", TypeName::Bigint),
+         required("turn", TypeName::Bigint), required("operations"), version}};
+  }
+  return {ref,
+          {required("table_name"),
+           required("root_table"),
+           required("parents"),
+           required("source_paths"),
+           {"partitioning"},
+           required("copied_columns"),
+           required("unfilled_columns"),
+           required("always_scoped", TypeName::Bool),
+           required("revision", TypeName::Bigint),
+           version}};
+}
+
+void require_ledger_version(const TableRef& table, const Literal& version) {
+  if (version.integer() == ledger_format_version) return;
+  fail(
+      ErrorKind::Data,
+      "{}.{} has format version {}, and this Stowline reads version {}. Load with a newer Stowline",
+      table.dataset.name, table.name, version.integer(), ledger_format_version);
 }
 
 std::vector<std::string> lineage_columns() {
-  return {"table_name",   "root_table",     "parents",         "source_paths",
-          "partitioning", "copied_columns", "unfilled_columns"};
+  std::vector<std::string> names;
+  for (const Column& column : ledger_table_named({{}, ledger_table::lineages}).columns)
+    names.push_back(column.name);
+  names.pop_back();
+  return names;
 }
 
-std::vector<Literal> lineage_to_row(const std::string& table, const Lineage& lineage) {
+Row lineage_to_row(const std::string& table, const RecordedLineage& recorded) {
+  const Lineage& lineage = recorded.lineage;
   const auto list = [](const std::vector<std::string>& names) {
     return Literal::of_text(json(names).dump());
   };
@@ -92,18 +117,21 @@ std::vector<Literal> lineage_to_row(const std::string& table, const Lineage& lin
           list(lineage.source_paths),
           partitioning_to_literal(lineage.partitioning),
           list(lineage.copied),
-          list(lineage.unfilled)};
+          list(lineage.unfilled),
+          {DataType::of(TypeName::Bool), lineage.always_scoped ? "true" : "false"},
+          Literal::of_integer(recorded.revision)};
 }
 
-std::pair<std::string, Lineage> lineage_from_row(const std::vector<Literal>& row) {
+std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row) {
   const auto list = [&](std::size_t i) {
     return json::parse(row[i].text.value_or("")).get<std::vector<std::string>>();
   };
   const std::string table = row[0].text.value_or("");
   try {
     return {table,
-            {row[1].text.value_or(""), list(2), list(3), partitioning_from_literal(row[4]), list(5),
-             list(6)}};
+            {{row[1].text.value_or(""), list(2), list(3), partitioning_from_literal(row[4]),
+              list(5), list(6), row[7].text == "true"},
+             row[8].integer()}};
   } catch (const json::exception&) {
     fail(ErrorKind::Data,
          "the row for {} in {} is damaged; its lists and its partitioning must be JSON",

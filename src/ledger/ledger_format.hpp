@@ -18,6 +18,9 @@ namespace ledger_table {
 inline constexpr const char* lineages = "_stowline_tables";
 inline constexpr const char* receipts = "_stowline_receipts";
 inline constexpr const char* cursors = "_stowline_cursors";
+/// These two exist on BigQuery only.
+inline constexpr const char* locks = "_stowline_locks";
+inline constexpr const char* journal = "_stowline_journal";
 inline constexpr const char* loads = "_dlt_loads";
 inline constexpr const char* dlt_schemas = "_dlt_version";
 }  // namespace ledger_table
@@ -25,10 +28,18 @@ inline constexpr const char* dlt_schemas = "_dlt_version";
 /// The definition of one of the tables that Stowline writes.
 Table ledger_table_named(const TableRef& ref);
 
+/// Refuses a row of another format.
+void require_ledger_version(const TableRef& table, const Literal& version);
+
+struct RecordedLineage {
+  Lineage lineage;
+  std::int64_t revision = 0;
+};
+
 /// The columns of `_stowline_tables` that the two functions below exchange.
 std::vector<std::string> lineage_columns();
-std::vector<Literal> lineage_to_row(const std::string& table, const Lineage& lineage);
-std::pair<std::string, Lineage> lineage_from_row(const std::vector<Literal>& row);
+Row lineage_to_row(const std::string& table, const RecordedLineage& recorded);
+std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row);
 
 struct DltSchema {
   std::map<std::string, Lineage> lineages;

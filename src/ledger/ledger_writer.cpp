@@ -1,5 +1,8 @@
 #include "ledger/ledger_writer.hpp"
 
+#include <utility>
+
+#include "base/containers.hpp"
 #include "ledger/ledger_format.hpp"
 
 namespace stowline {
@@ -10,27 +13,56 @@ Steps as_bookkeeping(Steps steps) {
   return steps;
 }
 
+// What is true of the table whether or not the load's rows ever arrive.
+Lineage cautious_lineage(const PreparedTable& table) {
+  Lineage lineage = table.target.lineage;
+  if (!table.stored) return lineage;
+  for (const std::string& name : table.stored->lineage.unfilled) add_once(lineage.unfilled, name);
+  return lineage;
+}
+
 }  // namespace
 
+Row LedgerWriter::lineage_row(const std::string& table, const Lineage& lineage,
+                              std::int64_t revisions_on) const {
+  Row row = lineage_to_row(table, {lineage, ledger_->revision_of(table) + revisions_on});
+  row.push_back(Literal::of_integer(ledger_format_version));
+  return row;
+}
+
 void LedgerWriter::record_tables(const PreparedLoad& load) {
+  if (load.tables.empty()) return;
+  std::vector<std::string> outdated;
   for (const SchemaChange& change : load.changes) {
-    if (change.action == SchemaChange::Action::DropTable)
-      outdated_lineages_.push_back(change.table.name);
+    if (change.action == SchemaChange::Action::DropTable) outdated.push_back(change.table.name);
   }
+  InsertValues insert = insert_into(ledger_table::lineages);
   for (const PreparedTable& table : load.tables) {
     if (table.stored && ledger_->has_recorded(table.target)) continue;
-    outdated_lineages_.push_back(table.target.ref.name);
-    lineages_.push_back(lineage_to_row(table.target.ref.name, table.target.lineage));
-    lineages_.back().push_back(Literal::of_integer(ledger_format_version));
+    const std::string& name = table.target.ref.name;
+    if (ledger_->revision_of(name) > 0) add_once(outdated, name);
+    const Lineage early = cautious_lineage(table);
+    if (!rolls_back_) early_lineages_.push_back(lineage_row(name, early, 1));
+    if (rolls_back_ || early != table.target.lineage)
+      insert.rows.push_back(lineage_row(name, table.target.lineage, rolls_back_ ? 1 : 2));
   }
+  const TableRef& root = load.root().target.ref;
+  if (rolls_back_ && !outdated.empty())
+    updates_.push_back(
+        {.action = Delete{insert.table, text_is("table_name", outdated)}, .root = root});
+  if (!insert.rows.empty()) updates_.push_back({.action = std::move(insert), .root = root});
 }
 
 void LedgerWriter::clear_cursors(const std::string& root) {
-  outdated_cursors_.push_back(text_is("root_table", {root}));
+  updates_.push_back({.action = Delete{ref(ledger_table::cursors), text_is("root_table", {root})},
+                      .root = ref(root)});
 }
 
 void LedgerWriter::replace_cursor(const std::string& root, const std::string& column) {
-  outdated_cursors_.push_back(text_is("root_table", {root}) && text_is("cursor_column", {column}));
+  updates_.push_back(
+      {.action = Delete{ref(ledger_table::cursors),
+                        text_is("root_table", {root}) && text_is("cursor_column", {column})},
+       .root = ref(root)});
   writes_cursors_ = true;
 }
 
@@ -50,8 +82,9 @@ InsertValues LedgerWriter::insert_into(const char* table) const {
   return insert;
 }
 
-Steps LedgerWriter::opening_steps() const {
+Steps LedgerWriter::opening_steps(bool assume_tables_exist) const {
   Steps steps;
+  if (assume_tables_exist) return steps;
   if (!ledger_->has_table(ledger_table::loads))
     steps.push_back({CreateDataset{ledger_->dataset()}});
   std::vector<const char*> needed = {ledger_table::loads, ledger_table::lineages,
@@ -60,24 +93,16 @@ Steps LedgerWriter::opening_steps() const {
   for (const char* table : needed) {
     if (!ledger_->has_table(table)) steps.push_back({CreateTable{ledger_table_named(ref(table))}});
   }
+  if (!early_lineages_.empty()) {
+    InsertValues insert = insert_into(ledger_table::lineages);
+    insert.rows = early_lineages_;
+    steps.push_back({.action = std::move(insert), .precedes_schema = true});
+  }
   return as_bookkeeping(std::move(steps));
 }
 
 Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) const {
-  Steps steps;
-  if (!outdated_lineages_.empty() && ledger_->has_table(ledger_table::lineages)) {
-    steps.push_back(
-        {Delete{ref(ledger_table::lineages), text_is("table_name", outdated_lineages_)}});
-  }
-  if (!lineages_.empty()) {
-    InsertValues insert = insert_into(ledger_table::lineages);
-    insert.rows = lineages_;
-    steps.push_back({std::move(insert)});
-  }
-  if (ledger_->has_table(ledger_table::cursors)) {
-    for (const Predicate& outdated : outdated_cursors_)
-      steps.push_back({Delete{ref(ledger_table::cursors), outdated}});
-  }
+  Steps steps = updates_;
   if (writes_cursors_)
     steps.push_back(
         {InsertStaged{ref(ledger_table::cursors), insert_into(ledger_table::cursors).columns, {}}});
@@ -89,16 +114,19 @@ Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) 
                         Literal::of_timestamp(now),
                         {}});
   steps.push_back({std::move(loads)});
-  InsertValues receipts = insert_into(ledger_table::receipts);
+  // Each root's receipts are one step, and its last.
   for (const Receipt& receipt : receipts_) {
-    receipts.rows.push_back({Literal::of_text(receipt.root_table), Literal::of_text(receipt.trx_id),
-                             Literal::of_text(receipt.package_id), Literal::of_text(load_id),
-                             Literal::of_text(receipt.write), Literal::of_integer(receipt.records),
-                             Literal::of_timestamp(now),
-                             Literal::of_timestamp(receipt.data_as_of.value_or(now)),
-                             Literal::of_integer(ledger_format_version)});
+    if (steps.back().root.name != receipt.root_table)
+      steps.push_back(
+          {.action = insert_into(ledger_table::receipts), .root = ref(receipt.root_table)});
+    std::get<InsertValues>(steps.back().action)
+        .rows.push_back({Literal::of_text(receipt.root_table), Literal::of_text(receipt.trx_id),
+                         Literal::of_text(receipt.package_id), Literal::of_text(load_id),
+                         Literal::of_text(receipt.write), Literal::of_integer(receipt.records),
+                         Literal::of_timestamp(now),
+                         Literal::of_timestamp(receipt.data_as_of.value_or(now)),
+                         Literal::of_integer(ledger_format_version)});
   }
-  steps.push_back({std::move(receipts)});
   return as_bookkeeping(std::move(steps));
 }
 

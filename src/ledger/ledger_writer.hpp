@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,10 @@ namespace stowline {
 /// Gathers the bookkeeping of one commit in one dataset, as steps for the same transaction.
 class LedgerWriter {
  public:
-  explicit LedgerWriter(const Ledger& ledger) : ledger_(&ledger) {}
+  /// Where schema changes outlive a failed commit, lineage is recorded ahead of them, and its rows
+  /// are only ever added: the highest revision counts.
+  LedgerWriter(const Ledger& ledger, bool rolls_back_schema_changes)
+      : ledger_(&ledger), rolls_back_(rolls_back_schema_changes) {}
 
   void record_tables(const PreparedLoad& load);
   void record_receipt(Receipt receipt) { receipts_.push_back(std::move(receipt)); }
@@ -26,18 +28,21 @@ class LedgerWriter {
                                            std::int64_t rows) const;
 
   /// What must come before the load's own steps, and what comes after them.
-  [[nodiscard]] Steps opening_steps() const;
+  [[nodiscard]] Steps opening_steps(bool assume_tables_exist) const;
   [[nodiscard]] Steps closing_steps(const std::string& load_id, std::int64_t now) const;
 
  private:
-  [[nodiscard]] TableRef ref(const char* table) const { return {ledger_->dataset(), table}; }
+  [[nodiscard]] TableRef ref(const std::string& table) const { return {ledger_->dataset(), table}; }
   [[nodiscard]] InsertValues insert_into(const char* table) const;
+  [[nodiscard]] Row lineage_row(const std::string& table, const Lineage& lineage,
+                                std::int64_t revisions_on) const;
 
   const Ledger* ledger_;
-  std::vector<std::string> outdated_lineages_;
-  std::vector<std::vector<Literal>> lineages_;
+  bool rolls_back_;
+  std::vector<Row> early_lineages_;
+  /// Deletes and lineage rows, each marked with its root.
+  Steps updates_;
   std::vector<Receipt> receipts_;
-  std::vector<Predicate> outdated_cursors_;
   bool writes_cursors_ = false;
 };
 

@@ -182,7 +182,7 @@ class JsonWalker::Parser {
     } else if (token != "null") {
       throw BadRecord{fmt::format("broken JSON: {} has {}, which is not a value", shown(field.path),
                                   excerpt(token)),
-                      token.data()};
+                      &token.front()};
     }
     return std::nullopt;
   }

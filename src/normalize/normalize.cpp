@@ -89,7 +89,8 @@ class Normalizer {
     } catch (const BadRecord& bad) {
       Location fault = location();
       if (bad.at != nullptr)
-        fault.line += std::count(text.data(), std::clamp(bad.at, text.data(), &text.back()), '\n');
+        fault.line +=
+            std::count(&text.front(), std::clamp(bad.at, &text.front(), &text.back()), '\n');
       if (rules_.options().rejects.empty()) {
         fail_at(ErrorKind::Data, fault, "{}{}", bad.reason,
                 bad.reason.starts_with("broken JSON")

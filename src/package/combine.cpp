@@ -9,6 +9,10 @@
 namespace stowline {
 namespace {
 
+bool is_same_table(const PackedLoad& left, const PackedLoad& right) {
+  return left.table == right.table && left.dataset == right.dataset;
+}
+
 void append_load(PackedLoad& all, const PackedLoad& more) {
   all.add_tables(more.tables);
   for (const Segment& segment : more.segments) {
@@ -24,8 +28,9 @@ void append_load(PackedLoad& all, const PackedLoad& more) {
 void require_same_options(const std::vector<Manifest>& packages, const Manifest& package,
                           const PackedLoad& load) {
   for (const Manifest& other : packages) {
-    const PackedLoad* first = find_by(other.loads, &PackedLoad::table, load.table);
-    if (first == nullptr) continue;
+    const auto first = std::ranges::find_if(
+        other.loads, [&](const PackedLoad& each) { return is_same_table(each, load); });
+    if (first == other.loads.end()) continue;
     if (options_to_json(first->options) == options_to_json(load.options)) return;
     fail(ErrorKind::Usage,
          "the packages for {} were made with different options, so they cannot be one load. Commit "
@@ -52,8 +57,8 @@ std::vector<CombinedLoad> combine_packages(const std::vector<Manifest>& packages
            first->folder.string(), package.folder.string());
     }
     for (const PackedLoad& load : package.loads) {
-      auto same = std::ranges::find(combined, load.table,
-                                    [](const CombinedLoad& each) { return each.load.table; });
+      auto same = std::ranges::find_if(
+          combined, [&](const CombinedLoad& each) { return is_same_table(each.load, load); });
       if (same == combined.end()) {
         same = combined.insert(same, {.load = load});
       } else {

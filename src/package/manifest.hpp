@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/file_system.hpp"
+#include "schema/table.hpp"
 #include "schema/value.hpp"
 #include "stowline/options.hpp"
 
@@ -68,6 +69,8 @@ struct PackedTable {
 /// The records for one root table.
 struct PackedLoad {
   std::string table;
+  /// What the table's own name says of its dataset. The rest is the target's.
+  DatasetRef dataset;
   TableOptions options;
   std::vector<std::string> sources;
   std::vector<PackedTable> tables;

@@ -81,6 +81,8 @@ json load_to_json(const PackedLoad& load) {
   options.input.clear();
   options.rejects.clear();
   return {{"table", load.table},
+          {"dataset", load.dataset.name},
+          {"project", load.dataset.project},
           {"options", json::parse(options_to_json(options))},
           {"sources", load.sources},
           {"tables", std::move(tables)},
@@ -92,6 +94,7 @@ json load_to_json(const PackedLoad& load) {
 
 PackedLoad load_from_json(const json& entry, const Path& folder) {
   PackedLoad load{.table = entry.at("table"),
+                  .dataset = {entry.value("dataset", ""), entry.value("project", "")},
                   .options = parse_table_options(dump_manifest(entry.at("options"))),
                   .sources = entry.at("sources"),
                   .rejected = entry.at("rejected"),

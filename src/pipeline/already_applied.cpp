@@ -20,7 +20,9 @@ bool carries_watermark(Destination& destination, const TableRef& root, const Tab
                 .rows({.from = {root},
                        .outputs = {{name}},
                        .where = text_is(name, {trx_id}),
-                       .limit = 1})
+                       .limit = 1,
+                       .purpose = "looks for the trx id in the watermark_column",
+                       .is_asked_for = true})
                 .empty();
   }
   return false;

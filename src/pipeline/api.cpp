@@ -5,9 +5,9 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
-#include "destination/duckdb/duckdb_query.hpp"
 #include "ledger/ledger.hpp"
 #include "pipeline/operations.hpp"
+#include "pipeline/targets.hpp"
 #include "pipeline/work_folder.hpp"
 #include "schema/calendar.hpp"
 #include "stowline/stowline.hpp"
@@ -97,7 +97,7 @@ std::vector<PastLoad> past_loads(const Target& target, const RunOptions& options
     validate_target(target);
     const auto destination = environment.open(
         {target, Budget(options).engine({}), /*read_only=*/true, options.lock_timeout});
-    Ledger ledger(*destination, {target.dataset});
+    Ledger ledger(*destination, complete_dataset({}, target));
     return loads_in(ledger);
   });
 }
@@ -108,9 +108,11 @@ void query(const Target& target, const std::string& sql, ResultSink& sink,
     validate_target(target);
     const WorkFolder folder = WorkFolder::create(*environment.files, options);
     const EngineSettings engine{Budget(options).workers(), options.memory, folder.scratch()};
-    query_duckdb(
-        {.file = target.destination, .engine = engine, .lock_timeout = options.lock_timeout},
-        target.dataset, sql, sink);
+    query_target({.target = target,
+                  .engine = engine,
+                  .lock_timeout = options.lock_timeout,
+                  .spending = std::make_shared<Spending>(options.max_bytes_billed)},
+                 sql, sink);
   });
 }
 

@@ -2,203 +2,121 @@
 
 #include <utility>
 
-#include "base/clock.hpp"
 #include "base/containers.hpp"
 #include "base/fail.hpp"
-#include "ledger/ledger_writer.hpp"
-#include "package/combine.hpp"
-#include "package/parquet_file.hpp"
-#include "pipeline/already_applied.hpp"
-#include "pipeline/report_builder.hpp"
-#include "plan/plan.hpp"
-#include "prepare/prepare.hpp"
-#include "schema/calendar.hpp"
+#include "pipeline/attempt.hpp"
+#include "pipeline/targets.hpp"
 
 namespace stowline {
 namespace {
 
-// One try at a commit, from opening the warehouse to closing it.
-class Attempt {
+class Committer {
  public:
-  Attempt(const Environment& environment, const CommitJob& job, const RunOptions& options,
-          const Budget& budget, const Path& scratch)
+  Committer(const Environment& environment, const CommitJob& job, const WorkFolder& folder,
+            const RunOptions& options)
       : environment_(environment),
         job_(job),
+        folder_(folder),
         options_(options),
-        scratch_(scratch),
-        engine_(budget.engine(scratch / "spill")),
-        destination_(environment.open(
-            {options.offline ? Target{"", job.intent.target.dataset} : job.intent.target, engine_,
-             options.dry_run, options.lock_timeout})),
-        ledger_(*destination_, {job.intent.target.dataset}),
-        bookkeeping_(ledger_) {}
-
-  [[nodiscard]] bool has_landed() {
-    return !ledger_.receipts(text_is("load_id", {job_.load_id})).empty();
+        loads_(combine_packages(job.packages)),
+        budget_(options),
+        spending_(std::make_shared<Spending>(options.max_bytes_billed)) {
+    for (const CombinedLoad& combined : loads_)
+      validate_commit_mode(job.intent.target, combined.load.table, combined.load.options);
   }
 
-  void plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report) {
-    for (const CombinedLoad& combined : loads) {
-      if (is_already_applied(*destination_, ledger_, combined.load.table, combined.load.options,
-                             job_.intent.trx_id, combined.package_ids())) {
-        report.add_skipped(combined.load);
-      } else {
-        plan_root(combined, report);
+  Report run() {
+    // Each conflict means that another load has got through, so many are no sign of a fault.
+    constexpr int most_conflicts = 25;
+    constexpr int most_failures = 3;
+    int conflicts = 0;
+    int failures = 0;
+    while (true) {
+      try {
+        return with_bill(attempt());
+      } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Conflict && ++conflicts < most_conflicts) continue;
+        if (error.kind() == ErrorKind::CommitUnknown && ++failures < most_failures) continue;
+        if (is_out_of_memory(error) && budget_.make_room()) continue;
+        if (is_in_doubt_ && error.kind() != ErrorKind::Interrupted)
+          fail(ErrorKind::CommitUnknown, "it is not known whether the commit took effect: {}",
+               error.reason());
+        if (is_out_of_memory(error))
+          fail(ErrorKind::Destination, "DuckDB needs more memory for this load; raise --memory");
+        throw;
       }
     }
-    if (roots_ == 0) return;
-    stage_cursors();
-    Steps all = bookkeeping_.opening_steps();
-    // Schema changes go first, where a warehouse that cannot roll them back needs them.
-    std::ranges::stable_partition(steps_, &Step::changes_schema);
-    std::ranges::move(steps_, std::back_inserter(all));
-    std::ranges::move(bookkeeping_.closing_steps(job_.load_id, now_micros()),
-                      std::back_inserter(all));
-    steps_ = std::move(all);
-  }
-
-  void finish(ReportBuilder& report) {
-    if (steps_.empty()) return;
-    if (options_.dry_run) return report.add_script(destination_->script(steps_));
-    report.add_counts(steps_, destination_->commit(steps_));
   }
 
  private:
-  void plan_root(const CombinedLoad& combined, ReportBuilder& report) {
-    const PackedLoad& load = combined.load;
-    if (job_.is_resumed && !job_.force) refuse_if_stale(combined);
-    Preparation prepared = prepare({load, *environment_.files, *destination_, ledger_, engine_,
-                                    scratch_ / std::to_string(roots_++), job_.load_id,
-                                    job_.intent.trx_id, combined.created_at});
-    for (const PreparedTable& table : prepared.load.tables) {
-      if (!tables_.insert(table.target.ref).second) {
-        fail(ErrorKind::Data, "two of the load's tables both need the name {}; rename one",
-             table.target.ref.name);
-      }
-    }
-    if (options_.offline) assume_stored(prepared.load);
-    std::ranges::move(
-        plan_load(prepared.load,
-                  options_.offline ? std::nullopt : find_key_partitions(prepared.load)),
-        std::back_inserter(steps_));
-
-    bookkeeping_.record_tables(prepared.load);
-    for (const auto& [package_id, records] : combined.packages) {
-      bookkeeping_.record_receipt(
-          {.root_table = load.table,
-           .trx_id = job_.intent.trx_id.empty() ? job_.load_id : job_.intent.trx_id,
-           .package_id = package_id,
-           .write = std::string(name_of(prepared.load.mode)),
-           .records = records,
-           .data_as_of = job_.is_resumed ? std::optional(combined.created_at) : std::nullopt});
-    }
-    const bool starts_afresh = prepared.load.mode == WriteMode::Replace ||
-                               (!prepared.load.tables.empty() && !prepared.load.root().stored);
-    if (starts_afresh && (prepared.cursor || !load.options.incremental))
-      bookkeeping_.clear_cursors(load.table);
-    if (prepared.cursor) {
-      bookkeeping_.replace_cursor(load.table, prepared.cursor->column);
-      cursors_.emplace_back(load.table, *prepared.cursor);
-    }
-    report.add_prepared(load, prepared);
+  std::unique_ptr<Attempt> open() {
+    environment_.files->create_folders(folder_.scratch());
+    const OpenRequest request{job_.intent.target, budget_.engine(folder_.scratch() / "spill"),
+                              options_.dry_run,   options_.lock_timeout,
+                              options_.offline,   spending_};
+    return std::make_unique<Attempt>(environment_, job_, options_, request, folder_.scratch());
   }
 
-  void refuse_if_stale(const CombinedLoad& combined) {
-    const auto last = write_mode(combined.load.options) == WriteMode::Append
-                          ? std::nullopt
-                          : ledger_.last_commit(combined.load.table);
-    if (!last || *last <= combined.created_at) return;
-    fail(ErrorKind::Data,
-         "this package, made at {}, is older than the last commit to {}, at {}, and could undo it. "
-         "Discard the package, or resume it with --force",
-         format_timestamp(combined.created_at, ' ', " UTC"), combined.load.table,
-         format_timestamp(*last, ' ', " UTC"));
-  }
-
-  static void assume_stored(PreparedLoad& load) {
-    for (PreparedTable& table : load.tables) table.stored = table.target;
-    load.changes.clear();
-  }
-
-  std::optional<PartitionSet> find_key_partitions(const PreparedLoad& load) {
-    std::optional<PartitionSet> found;
-    for (const Select& lookup : key_lookups(load)) {
-      if (!found)
-        found.emplace(load.root().target.lineage.partitioning.value(), lookup.outputs.front().type);
-      destination_->select(lookup, [&](const Destination::Row& row) { found->add(row.front()); });
+  Report attempt() {
+    auto current = open();
+    // What was read before an earlier load was finished is out of date.
+    for (auto ids = current->finish_interrupted(loads_); !ids.empty();
+         ids = current->finish_interrupted(loads_)) {
+      for (const std::string& id : ids) add_once(finished_, id);
+      current.reset();
+      current = open();
     }
-    return found;
+    if (last_sent_ && current->has_landed(loads_, last_sent_->report()))
+      return std::move(*last_sent_).landed_without_counts();
+    is_in_doubt_ = false;
+
+    ReportBuilder report(job_.load_id, job_.intent, options_.dry_run);
+    current->plan(loads_, report);
+    try {
+      current->finish(report);
+    } catch (const Error& error) {
+      // Even a conflict may be with this load's own earlier try.
+      is_in_doubt_ = error.kind() == ErrorKind::CommitUnknown;
+      last_sent_ = std::move(report);
+      throw;
+    }
+    return std::move(report).finish();
   }
 
-  void stage_cursors() {
-    if (cursors_.empty()) return;
-    std::array<CellBuilder, 4> columns = {CellBuilder({}), CellBuilder({}), CellBuilder({}),
-                                          CellBuilder({})};
-    std::int64_t rows = 0;
-    for (const auto& [root, cursor] : cursors_) {
-      for (const std::string& tie : cursor.ties) {
-        const std::array<std::string_view, 4> texts = {root, cursor.column, cursor.value, tie};
-        for (std::size_t i = 0; i < texts.size(); ++i)
-          columns.at(i).set(rows, {.text = texts.at(i)});
-        ++rows;
-      }
+  [[nodiscard]] Report with_bill(Report report) const {
+    for (const std::string& id : finished_)
+      report.warnings.push_back(fmt::format(
+          "the load {} had stopped halfway, and was finished from its own staging", id));
+    if (project_of(job_.intent.target).empty()) return report;
+    Bill bill{.bytes = spending_->billed, .is_estimate = options_.dry_run};
+    for (const StatementReport& statement : report.statements) {
+      if (options_.dry_run) bill.bytes += statement.bytes_estimated.value_or(0);
+      bill.is_lower_bound = bill.is_lower_bound || statement.is_lower_bound;
     }
-    const StagedTable staged = bookkeeping_.staged_cursors(scratch_ / "cursors.parquet", rows);
-    std::vector<NamedArray> fields;
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      fields.push_back({staged.columns[i].name, columns.at(i).finish(rows)});
-    write_parquet(*environment_.files, staged.files.front(), fields);
-    destination_->stage(staged);
+    bill.dollars = static_cast<double>(bill.bytes) / static_cast<double>(std::int64_t{1} << 40U) *
+                   job_.intent.target.bigquery.dollars_per_tib;
+    report.bill = bill;
+    return report;
   }
 
   const Environment& environment_;
   const CommitJob& job_;
+  const WorkFolder& folder_;
   const RunOptions& options_;
-  Path scratch_;
-  EngineSettings engine_;
-  std::unique_ptr<Destination> destination_;
-  Ledger ledger_;
-  LedgerWriter bookkeeping_;
-  Steps steps_;
-  int roots_ = 0;
-  std::set<TableRef> tables_;
-  std::vector<std::pair<std::string, Cursor>> cursors_;
+  std::vector<CombinedLoad> loads_;
+  Budget budget_;
+  std::shared_ptr<Spending> spending_;
+  std::vector<std::string> finished_;
+  /// The report of the last attempt that got as far as its commit.
+  std::optional<ReportBuilder> last_sent_;
+  bool is_in_doubt_ = false;
 };
 
 }  // namespace
 
 Report commit_packages(const Environment& environment, const CommitJob& job,
                        const WorkFolder& folder, const RunOptions& options) {
-  const std::vector<CombinedLoad> loads = combine_packages(job.packages);
-  Budget budget(options);
-  // The report of an attempt that may have committed.
-  std::optional<ReportBuilder> in_doubt;
-  constexpr int most_attempts = 6;
-  for (int attempt_number = 1;; ++attempt_number) {
-    ReportBuilder report(job.load_id, job.intent, options.dry_run);
-    try {
-      environment.files->create_folders(folder.scratch());
-      Attempt attempt(environment, job, options, budget, folder.scratch());
-      if (in_doubt && attempt.has_landed()) return std::move(*in_doubt).landed_without_counts();
-      in_doubt.reset();
-      attempt.plan(loads, report);
-      attempt.finish(report);
-      return std::move(report).finish();
-    } catch (const Error& error) {
-      const bool is_unknown = error.kind() == ErrorKind::CommitUnknown;
-      if (is_unknown) in_doubt = std::move(report);
-      const bool lacks_memory = is_out_of_memory(error);
-      if (attempt_number < most_attempts &&
-          (is_unknown || error.retry() == Retry::Transient || (lacks_memory && budget.make_room())))
-        continue;
-      if (in_doubt)
-        fail(ErrorKind::CommitUnknown, "it is not known whether the commit took effect: {}",
-             error.reason());
-      if (lacks_memory)
-        fail(ErrorKind::Destination, "DuckDB needs more memory for this load; raise --memory");
-      throw;
-    }
-  }
+  return Committer(environment, job, folder, options).run();
 }
 
 }  // namespace stowline

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
+#include "destination/bigquery/bigquery_destination.hpp"
 #include "destination/duckdb/duckdb_destination.hpp"
+#include "destination/duckdb/duckdb_query.hpp"
+#include "pipeline/targets.hpp"
 
 namespace stowline {
 namespace {
@@ -18,13 +19,30 @@ std::uint64_t physical_memory() {
          static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
 }
 
+DuckDbSettings duckdb_settings(const OpenRequest& request) {
+  return {request.offline ? "" : request.target.destination, request.engine, request.read_only,
+          request.lock_timeout};
+}
+
+BigQueryRequest bigquery_request(const OpenRequest& request) {
+  const Target& target = request.target;
+  return {project_of(target), target.bigquery, target.commit,   request.engine,
+          request.read_only,  request.offline, request.spending};
+}
+
 }  // namespace
 
 Environment real_environment() {
   return {&local_file_system(), [](const OpenRequest& request) {
-            return open_duckdb({request.target.destination, request.engine, request.read_only,
-                                request.lock_timeout});
+            return project_of(request.target).empty() ? open_duckdb(duckdb_settings(request))
+                                                      : open_bigquery(bigquery_request(request));
           }};
+}
+
+void query_target(const OpenRequest& request, const std::string& sql, ResultSink& sink) {
+  if (project_of(request.target).empty())
+    return query_duckdb(duckdb_settings(request), request.target.dataset, sql, sink);
+  query_bigquery(bigquery_request(request), request.target.dataset, sql, sink);
 }
 
 Budget::Budget(const RunOptions& options)
@@ -54,35 +72,6 @@ bool Budget::make_room() {
   if (workers_.threads == 1) return false;
   workers_.threads /= 2;
   return true;
-}
-
-void validate_target(const Target& target) {
-  const std::string& destination = target.destination;
-  if (destination.empty()) fail(ErrorKind::Usage, "there is no destination; name a DuckDB file");
-  if (const auto scheme = destination.find("://"); scheme != std::string::npos) {
-    fail(ErrorKind::Usage, "{}:// destinations are not supported; name a DuckDB file",
-         printable(destination.substr(0, scheme)));
-  }
-  if (Path(destination).filename() == ":memory:")
-    fail(ErrorKind::Usage,
-         "a database in memory would be gone when the load ends; name a DuckDB file");
-  std::error_code unreadable;
-  if (std::filesystem::is_directory(destination, unreadable))
-    fail(ErrorKind::Usage, "{} is a folder; name a DuckDB file", shown(destination));
-  const std::string& dataset = target.dataset;
-  if (dataset.empty() || printable(dataset) != dataset || dataset.find('.') != std::string::npos ||
-      ascii_lower(dataset) == "information_schema" || ascii_lower(dataset) == "pg_catalog") {
-    fail(ErrorKind::Usage, "{} cannot name a dataset; use letters, digits and underscores",
-         shown(dataset));
-  }
-}
-
-Target absolute_target(Target target) {
-  std::error_code unreadable;
-  const Path absolute = std::filesystem::absolute(target.destination);
-  const Path canonical = std::filesystem::weakly_canonical(absolute, unreadable);
-  target.destination = (unreadable ? absolute : canonical).string();
-  return target;
 }
 
 }  // namespace stowline

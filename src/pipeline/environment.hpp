@@ -6,16 +6,18 @@
 #include "base/file_system.hpp"
 #include "destination/destination.hpp"
 #include "engine/duckdb_engine.hpp"
-#include "stowline/pipeline.hpp"
+#include "stowline/query.hpp"
 
 namespace stowline {
 
 struct OpenRequest {
-  /// With no destination, an empty warehouse that can only be read.
   Target target;
   EngineSettings engine;
   bool read_only = false;
   std::chrono::milliseconds lock_timeout{};
+  /// Stands an empty warehouse in for the target, and contacts nothing.
+  bool offline = false;
+  std::shared_ptr<Spending> spending = std::make_shared<Spending>();
 };
 
 /// The outside world, as a load sees it. Tests put in one that fails.
@@ -25,6 +27,9 @@ struct Environment {
 };
 
 Environment real_environment();
+
+/// Runs a user's query on either kind of destination.
+void query_target(const OpenRequest& request, const std::string& sql, ResultSink& sink);
 
 /// The threads and the memory that a call may use.
 class Budget {
@@ -43,11 +48,5 @@ class Budget {
   std::uint64_t memory_;
   bool memory_is_fixed_;
 };
-
-/// Refuses a target that cannot be used, before any input is read.
-void validate_target(const Target& target);
-
-/// The target with its file's path made absolute, so that it means the same in any later call.
-Target absolute_target(Target target);
 
 }  // namespace stowline

@@ -6,24 +6,11 @@
 #include "base/text.hpp"
 #include "config/validate.hpp"
 #include "normalize/normalize.hpp"
+#include "pipeline/targets.hpp"
 #include "read/input_files.hpp"
 
 namespace stowline {
 namespace {
-
-std::string root_table_name(const std::string& given, Compat compat) {
-  if (trimmed(given).empty() || given.find_first_of(".`") != std::string::npos) {
-    fail(ErrorKind::Usage,
-         "{} cannot name a table; give a plain name, and the dataset apart from it", shown(given));
-  }
-  std::string name = normalize_name(given, compat);
-  if (name.starts_with("_dlt") || name.starts_with("_stowline")) {
-    fail(ErrorKind::Usage,
-         "{} cannot name a table; names that start with _dlt or _stowline are for bookkeeping",
-         shown(given));
-  }
-  return name;
-}
 
 bool is_same_file(const Path& left, const Path& right) {
   std::error_code missing;
@@ -38,11 +25,10 @@ std::vector<TableInput> resolve_inputs(const Named<TableOptions>& tables) {
   int readers_of_standard_input = 0;
   for (const auto& [given, options] : tables) {
     validate(options);
-    TableInput input{root_table_name(given, options.compat), &options,
-                     expand_inputs(options.input)};
-    if (input.files.empty()) fail(ErrorKind::Usage, "table {} needs an input", input.name);
-    if (find_by(inputs, &TableInput::name, input.name) != nullptr)
-      fail(ErrorKind::Usage, "two tables are both named {}; rename one", input.name);
+    TableInput input{parse_table_name(given, options), &options, expand_inputs(options.input)};
+    if (input.files.empty()) fail(ErrorKind::Usage, "table {} needs an input", input.table.name);
+    if (find_by(inputs, &TableInput::table, input.table) != nullptr)
+      fail(ErrorKind::Usage, "two tables are both named {}; rename one", input.table.name);
     if (contains(input.files, standard_input) && ++readers_of_standard_input > 1)
       fail(ErrorKind::Usage, "only one table can read standard input");
     if (!options.rejects.empty() && std::ranges::any_of(input.files, [&](const std::string& file) {
@@ -62,10 +48,11 @@ Manifest pack_inputs(FileSystem& files, const std::vector<TableInput>& inputs, c
   Manifest manifest{.package_id = package_id, .created_at = now_micros()};
   for (const TableInput& input : inputs) {
     if (input.is_applied) continue;
-    const ShapeRules rules(input.name, *input.options, input.stored_json_columns);
+    const ShapeRules rules(input.table.name, *input.options, input.stored_json_columns);
     manifest.loads.push_back(normalize(input.files, rules, files,
                                        folder / fmt::format("part-{}", manifest.loads.size()),
                                        {budget.workers(), budget.chunk_bytes(), !options.dry_run}));
+    manifest.loads.back().dataset = input.table.dataset;
   }
   return manifest;
 }

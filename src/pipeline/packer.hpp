@@ -11,7 +11,8 @@ namespace stowline {
 
 /// One root table's input, checked and ready to be read.
 struct TableInput {
-  std::string name;
+  /// With the dataset that its name gives, if any.
+  TableRef table;
   const TableOptions* options = nullptr;
   std::vector<std::string> files;
   JsonColumns stored_json_columns;

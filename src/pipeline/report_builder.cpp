@@ -42,16 +42,18 @@ ReportBuilder::ReportBuilder(const std::string& load_id, const Intent& intent, b
               .load_id = load_id,
               .trx_id = intent.trx_id,
               .destination = intent.target.destination},
-      dataset_(intent.target.dataset),
+
       outcome_(dry_run ? Outcome::Planned : Outcome::Loaded) {}
 
-void ReportBuilder::add_skipped(const PackedLoad& load) {
-  report_.roots.push_back(reading_report(load, dataset_, Outcome::AlreadyApplied));
+void ReportBuilder::add_skipped(const TableRef& root, const PackedLoad& load) {
+  report_.roots.push_back(reading_report(load, root.dataset.name, Outcome::AlreadyApplied));
 }
 
-void ReportBuilder::add_prepared(const PackedLoad& load, const Preparation& prepared) {
+void ReportBuilder::add_prepared(const TableRef& root_table, const PackedLoad& load,
+                                 const Preparation& prepared) {
   report_.outcome = outcome_;
-  RootReport& root = report_.roots.emplace_back(reading_report(load, dataset_, outcome_));
+  const std::string& dataset = root_table.dataset.name;
+  RootReport& root = report_.roots.emplace_back(reading_report(load, dataset, outcome_));
   for (const auto& [name, count] : prepared.findings.counts) add_count(root, name, count);
   if (const auto& partitions = prepared.load.partitions) {
     for (const Literal& start : partitions->starts())
@@ -63,62 +65,50 @@ void ReportBuilder::add_prepared(const PackedLoad& load, const Preparation& prep
   if (prepared.cursor) root.cursor = prepared.cursor->value;
   root.null_fields = prepared.null_fields;
 
-  for (const PreparedTable& table : prepared.load.tables) {
-    report_.tables.push_back({.dataset = dataset_,
-                              .name = table.target.ref.name,
-                              .root = load.table,
-                              .rows_staged = table.staged.rows});
-  }
+  const auto add_table = [&](const TableRef& table, std::int64_t rows) {
+    if (positions_.emplace(table, report_.tables.size()).second)
+      report_.tables.push_back(
+          {.dataset = dataset, .name = table.name, .root = load.table, .rows_staged = rows});
+  };
+  for (const PreparedTable& table : prepared.load.tables)
+    add_table(table.target.ref, table.staged.rows);
   constexpr std::array<const char*, 5> names = {"create_table", "drop_table", "add_column",
                                                 "widen_column", "relax_column"};
   for (const SchemaChange& change : prepared.load.changes) {
     report_.schema_changes.push_back(
-        {names.at(static_cast<std::size_t>(change.action)), dataset_, change.table.name,
+        {names.at(static_cast<std::size_t>(change.action)), dataset, change.table.name,
          change.column.name, change.column.name.empty() ? "" : change.column.type.describe()});
-    const bool is_gone = change.action == SchemaChange::Action::DropTable &&
-                         find_by(report_.tables, &TableReport::name, change.table.name) == nullptr;
-    if (is_gone)
-      report_.tables.push_back(
-          {.dataset = dataset_, .name = change.table.name, .root = load.table});
+    add_table(change.table, 0);
   }
   report_.warnings.insert(report_.warnings.end(), prepared.findings.warnings.begin(),
                           prepared.findings.warnings.end());
-  if (inserts_selectively(prepared.load.mode))
-    selective_roots_.emplace_back(
-        load.table, prepared.load.mode == WriteMode::Changes && !prepared.load.resets);
+  if (inserts_selectively(prepared.load.mode) && !prepared.load.tables.empty()) {
+    selective_roots_.push_back({root_table, report_.roots.size() - 1,
+                                prepared.load.mode == WriteMode::Changes && !prepared.load.resets});
+  }
 }
 
-void ReportBuilder::add_script(const std::vector<Destination::Statement>& script) {
-  constexpr std::array<const char*, 4> accesses = {"none", "partitions", "scope", "scan"};
-  for (const auto& [sql, step] : script) {
-    StatementReport& statement =
-        report_.statements.emplace_back(StatementReport{.sql = sql + ';', .access = "none"});
-    if (step == nullptr || step->bookkeeping || step->table() == nullptr) continue;
-    statement.table = step->table()->name;
-    statement.action = step->verb();
-    statement.access = accesses.at(static_cast<std::size_t>(step->access));
-    statement.reason = step->reason;
-  }
+void ReportBuilder::add_activity(const Activity& activity) {
+  report_.statements = activity.statements;
+  report_.warnings.insert(report_.warnings.end(), activity.warnings.begin(),
+                          activity.warnings.end());
 }
 
 void ReportBuilder::add_counts(const Steps& steps, const std::vector<std::int64_t>& changed) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    TableReport* table = steps[i].bookkeeping || steps[i].table() == nullptr
-                             ? nullptr
-                             : find_by(report_.tables, &TableReport::name, steps[i].table()->name);
-    if (table == nullptr) continue;
+    if (steps[i].bookkeeping) continue;
+    TableReport& table = report_.tables[positions_.at(*steps[i].table())];
     const std::string_view verb = steps[i].verb();
-    if (verb == "insert") table->rows_inserted += changed[i];
-    if (verb == "update") table->rows_updated += changed[i];
-    if (verb == "delete" || verb == "drop") table->rows_deleted += changed[i];
+    if (verb == "insert") table.rows_inserted += changed[i];
+    if (verb == "update") table.rows_updated += changed[i];
+    if (verb == "delete" || verb == "drop") table.rows_deleted += changed[i];
   }
-  for (const auto& [name, updates_by_key] : selective_roots_) {
-    const TableReport* table = find_by(report_.tables, &TableReport::name, name);
-    if (table == nullptr) continue;
+  for (const SelectiveRoot& root : selective_roots_) {
+    const TableReport& table = report_.tables[positions_.at(root.table)];
     const std::int64_t effective =
-        table->rows_inserted + (updates_by_key ? table->rows_updated + table->rows_deleted : 0);
-    add_count(*find_by(report_.roots, &RootReport::name, name), "changed_nothing",
-              std::max<std::int64_t>(table->rows_staged - effective, 0));
+        table.rows_inserted + (root.updates_by_key ? table.rows_updated + table.rows_deleted : 0);
+    add_count(report_.roots[root.position], "changed_nothing",
+              std::max<std::int64_t>(table.rows_staged - effective, 0));
   }
 }
 

@@ -17,9 +17,12 @@ class ReportBuilder {
  public:
   ReportBuilder(const std::string& load_id, const Intent& intent, bool dry_run);
 
-  void add_skipped(const PackedLoad& load);
-  void add_prepared(const PackedLoad& load, const Preparation& prepared);
-  void add_script(const std::vector<Destination::Statement>& script);
+  [[nodiscard]] const Report& report() const { return report_; }
+
+  void add_skipped(const TableRef& root, const PackedLoad& load);
+  void add_prepared(const TableRef& root_table, const PackedLoad& load,
+                    const Preparation& prepared);
+  void add_activity(const Activity& activity);
   void add_counts(const Steps& steps, const std::vector<std::int64_t>& changed);
 
   Report finish() &&;
@@ -28,10 +31,16 @@ class ReportBuilder {
 
  private:
   Report report_;
-  std::string dataset_;
   Outcome outcome_;
-  /// Root tables whose staged rows may leave the table as it is, and whether deletes are theirs.
-  Named<bool> selective_roots_;
+  /// Where each table stands in the report.
+  std::map<TableRef, std::size_t> positions_;
+  /// A root table whose staged rows may leave it as it is.
+  struct SelectiveRoot {
+    TableRef table;
+    std::size_t position = 0;
+    bool updates_by_key = false;
+  };
+  std::vector<SelectiveRoot> selective_roots_;
 };
 
 }  // namespace stowline

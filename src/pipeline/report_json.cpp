@@ -9,16 +9,16 @@
 namespace stowline {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using ReportJson = nlohmann::ordered_json;
 
 constexpr int report_version = 1;
 
-std::string dump_report(const Json& report) {
-  return report.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+std::string dump_report(const ReportJson& report) {
+  return report.dump(2, ' ', /*ensure_ascii=*/true, ReportJson::error_handler_t::replace);
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
+ReportJson text_or_null(const std::string& text) {
+  return text.empty() ? ReportJson() : ReportJson(text);
 }
 
 const char* status_of(Outcome outcome) {
@@ -27,7 +27,7 @@ const char* status_of(Outcome outcome) {
 }
 
 // Only what JSON holds exactly is written as a number.
-Json constant_json(const Constant& constant) {
+ReportJson constant_json(const Constant& constant) {
   if (!constant.text) return nullptr;
   if (constant.type == TypeName::Bool) return constant.text == "true";
   const auto number = constant.type == TypeName::Bigint || constant.type == TypeName::Double
@@ -38,21 +38,21 @@ Json constant_json(const Constant& constant) {
   return *constant.text;
 }
 
-Json root_json(const RootReport& root) {
-  Json entry = {{"dataset", text_or_null(root.dataset)},
-                {"name", root.name},
-                {"status", status_of(root.outcome)},
-                {"write", root.write},
-                {"counts", Json::object()},
-                {"partitions_replaced", Json::array()},
-                {"placeholders", Json::object()},
-                {"cursor", root.cursor ? Json(*root.cursor) : Json()},
-                {"null_fields", root.null_fields}};
+ReportJson root_json(const RootReport& root) {
+  ReportJson entry = {{"dataset", text_or_null(root.dataset)},
+                      {"name", root.name},
+                      {"status", status_of(root.outcome)},
+                      {"write", root.write},
+                      {"counts", ReportJson::object()},
+                      {"partitions_replaced", ReportJson::array()},
+                      {"placeholders", ReportJson::object()},
+                      {"cursor", root.cursor ? ReportJson(*root.cursor) : ReportJson()},
+                      {"null_fields", root.null_fields}};
   for (const auto& [name, count] : root.counts) entry["counts"][name] = count;
   for (const auto& start : root.partitions_replaced)
-    entry["partitions_replaced"].push_back(start ? Json(*start) : Json());
+    entry["partitions_replaced"].push_back(start ? ReportJson(*start) : ReportJson());
   for (const auto& [name, placeholder] : root.placeholders) {
-    Json& value = entry["placeholders"][name] = Json::array();
+    ReportJson& value = entry["placeholders"][name] = ReportJson::array();
     if (const auto* single = std::get_if<Constant>(&placeholder)) value = constant_json(*single);
     if (const auto* list = std::get_if<std::vector<Constant>>(&placeholder)) {
       for (const Constant& item : *list) value.push_back(constant_json(item));
@@ -62,8 +62,8 @@ Json root_json(const RootReport& root) {
 }
 
 template <class Item, class ToJson>
-Json json_list(const std::vector<Item>& items, ToJson to_json) {
-  Json list = Json::array();
+ReportJson json_list(const std::vector<Item>& items, ToJson to_json) {
+  ReportJson list = ReportJson::array();
   for (const Item& item : items) list.push_back(to_json(item));
   return list;
 }
@@ -81,7 +81,7 @@ std::string to_json(const Report& report) {
       {"seconds", report.seconds},
       {"roots", json_list(report.roots, root_json)},
       {"tables", json_list(report.tables,
-                           [](const TableReport& table) -> Json {
+                           [](const TableReport& table) -> ReportJson {
                              return {{"dataset", text_or_null(table.dataset)},
                                      {"name", table.name},
                                      {"root", table.root},
@@ -91,7 +91,7 @@ std::string to_json(const Report& report) {
                                      {"rows_updated", table.rows_updated}};
                            })},
       {"schema_changes", json_list(report.schema_changes,
-                                   [](const SchemaChangeReport& change) -> Json {
+                                   [](const SchemaChangeReport& change) -> ReportJson {
                                      return {{"change", change.change},
                                              {"dataset", change.dataset},
                                              {"table", change.table},
@@ -99,13 +99,26 @@ std::string to_json(const Report& report) {
                                              {"type", text_or_null(change.type)}};
                                    })},
       {"statements", json_list(report.statements,
-                               [](const StatementReport& statement) -> Json {
+                               [](const StatementReport& statement) -> ReportJson {
                                  return {{"sql", statement.sql},
                                          {"table", text_or_null(statement.table)},
                                          {"action", text_or_null(statement.action)},
                                          {"access", statement.access},
-                                         {"reason", text_or_null(statement.reason)}};
+                                         {"reason", text_or_null(statement.reason)},
+                                         {"cost", text_or_null(statement.cost)},
+                                         {"bytes_estimated",
+                                          statement.bytes_estimated
+                                              ? ReportJson(*statement.bytes_estimated)
+                                              : ReportJson()},
+                                         {"bytes_billed", statement.bytes_billed
+                                                              ? ReportJson(*statement.bytes_billed)
+                                                              : ReportJson()}};
                                })},
+      {"bill", report.bill ? ReportJson{{"bytes", report.bill->bytes},
+                                        {"dollars", report.bill->dollars},
+                                        {"is_estimate", report.bill->is_estimate},
+                                        {"is_lower_bound", report.bill->is_lower_bound}}
+                           : ReportJson()},
       {"warnings", report.warnings},
   });
 }
@@ -127,8 +140,8 @@ std::string to_json(const Error& error) {
                        {{"kind", kind},
                         {"message", error.what()},
                         {"file", text_or_null(place.file)},
-                        {"line", place.line > 0 ? Json(place.line) : Json()},
-                        {"record", place.record > 0 ? Json(place.record) : Json()}}}});
+                        {"line", place.line > 0 ? ReportJson(place.line) : ReportJson()},
+                        {"record", place.record > 0 ? ReportJson(place.record) : ReportJson()}}}});
 }
 
 std::string to_json(const std::vector<PendingPackage>& pending,
@@ -136,7 +149,7 @@ std::string to_json(const std::vector<PendingPackage>& pending,
   return dump_report({
       {"report_version", report_version},
       {"pending", json_list(pending,
-                            [](const PendingPackage& package) -> Json {
+                            [](const PendingPackage& package) -> ReportJson {
                               return {{"id", package.id},
                                       {"folder", package.folder},
                                       {"created_at", text_or_null(package.created_at)},
@@ -148,7 +161,7 @@ std::string to_json(const std::vector<PendingPackage>& pending,
                                       {"problem", text_or_null(package.problem)}};
                             })},
       {"loads", json_list(loads,
-                          [](const PastLoad& load) -> Json {
+                          [](const PastLoad& load) -> ReportJson {
                             return {{"load_id", load.load_id},
                                     {"trx_id", text_or_null(load.trx_id)},
                                     {"table", load.table},

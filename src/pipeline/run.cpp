@@ -10,6 +10,7 @@
 #include "pipeline/operations.hpp"
 #include "pipeline/packer.hpp"
 #include "pipeline/report_builder.hpp"
+#include "pipeline/targets.hpp"
 #include "read/input_files.hpp"
 
 namespace stowline {
@@ -17,6 +18,8 @@ namespace {
 
 void validate_run(const Target& target, const RunOptions& options) {
   validate_target(target);
+  if (options.max_bytes_billed.value_or(0) < 0)
+    fail(ErrorKind::Usage, "--max-bytes-billed cannot be negative");
   if (options.offline && !options.dry_run) fail(ErrorKind::Usage, "--offline needs --dry-run");
   if (!is_utf8(options.trx_id))
     fail(ErrorKind::Usage, "the trx id {} is not UTF-8", shown(options.trx_id));
@@ -28,18 +31,22 @@ void look_ahead(const Environment& environment, const Target& target, const Work
                 const RunOptions& options, std::vector<TableInput>& inputs) {
   const auto destination = environment.open(
       {target, Budget(options).engine(folder.scratch()), /*read_only=*/true, options.lock_timeout});
-  Ledger ledger(*destination, {target.dataset});
   for (TableInput& input : inputs) {
+    Ledger ledger(*destination, complete_dataset(input.table.dataset, target));
     // Leaving a pipe unread would fail the command that feeds it.
-    input.is_applied =
-        !contains(input.files, standard_input) && !options.trx_id.empty() &&
-        !ledger.receipts(text_is("root_table", {input.name}) && text_is("trx_id", {options.trx_id}))
-             .empty();
+    input.is_applied = !contains(input.files, standard_input) && !options.trx_id.empty() &&
+                       !ledger
+                            .receipts(text_is("root_table", {input.table.name}) &&
+                                      text_is("trx_id", {options.trx_id}))
+                            .empty();
     if (input.options->write_disposition.recreate) continue;
-    for (const auto& [name, table] : ledger.family(input.name)) {
+    for (const auto& [name, table] : ledger.family(input.table.name)) {
       for (const Column& column : table.columns) {
         if (column.type.is(TypeName::Json))
-          input.stored_json_columns[name == input.name ? "" : name.substr(input.name.size() + 2)]
+          input
+              .stored_json_columns[name == input.table.name
+                                       ? ""
+                                       : name.substr(input.table.name.size() + 2)]
               .insert(column.name);
       }
     }
@@ -50,9 +57,11 @@ void add_applied_inputs(const std::vector<TableInput>& inputs, const Target& tar
                         Report& report) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!inputs[i].is_applied) continue;
-    const PackedLoad unread{.table = inputs[i].name, .options = *inputs[i].options};
-    report.roots.insert(report.roots.begin() + static_cast<std::ptrdiff_t>(i),
-                        reading_report(unread, target.dataset, Outcome::AlreadyApplied));
+    const PackedLoad unread{.table = inputs[i].table.name, .options = *inputs[i].options};
+    report.roots.insert(
+        report.roots.begin() + static_cast<std::ptrdiff_t>(i),
+        reading_report(unread, complete_dataset(inputs[i].table.dataset, target).name,
+                       Outcome::AlreadyApplied));
   }
 }
 
@@ -87,6 +96,10 @@ void settle_pending(const Environment& environment, const Intent& intent, const 
 Report run(const Environment& environment, const Pipeline& pipeline, const RunOptions& options) {
   validate_run(pipeline.target, options);
   std::vector<TableInput> inputs = resolve_inputs(pipeline.tables);
+  for (const TableInput& input : inputs) {
+    complete_dataset(input.table.dataset, pipeline.target);
+    validate_commit_mode(pipeline.target, input.table.name, *input.options);
+  }
   FileSystem& files = *environment.files;
   // Dead runs may be what fills the disk.
   if (!options.dry_run) pending_packages(environment, options);

@@ -7,6 +7,9 @@
 #include "base/clock.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "config/option_fields.hpp"
+#include "config/option_reader.hpp"
+#include "config/option_writer.hpp"
 #include "package/package.hpp"
 
 namespace stowline {
@@ -84,10 +87,13 @@ void WorkFolder::write_intent(const Intent& intent) {
   if (!is_utf8(intent.target.destination))
     fail(ErrorKind::Usage, "the path {} is not UTF-8, as DuckDB needs",
          shown(intent.target.destination));
-  const nlohmann::json document = {{"format_version", intent_format_version},
-                                   {"destination", intent.target.destination},
-                                   {"dataset", intent.target.dataset},
-                                   {"trx_id", intent.trx_id}};
+  const nlohmann::json document = {
+      {"format_version", intent_format_version},
+      {"destination", intent.target.destination},
+      {"dataset", intent.target.dataset},
+      {"trx_id", intent.trx_id},
+      {"commit", word_for(intent.target.commit)},
+      {"bigquery", nlohmann::json::parse(settings_to_json(intent.target.bigquery))}};
   files_->write(path_ / intent_name, document.dump() + '\n');
   files_->sync(path_ / intent_name);
 }
@@ -101,7 +107,11 @@ Intent WorkFolder::read_intent() const {
               "this package has a newer format than this Stowline reads. Resume it with a newer "
               "Stowline");
     }
-    return {{document.at("destination"), document.at("dataset")}, document.at("trx_id")};
+    const OptionReader reader;
+    return {{document.at("destination"), document.at("dataset"),
+             reader.commit_mode(reader.parse(document.at("commit").dump())),
+             reader.bigquery_settings(reader.parse(document.at("bigquery").dump()))},
+            document.at("trx_id")};
   } catch (const nlohmann::json::exception&) {
     fail_at(ErrorKind::Data, {path_.string()},
             "this package is damaged: {} cannot be read. Load it with stowline commit",

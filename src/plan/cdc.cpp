@@ -8,8 +8,9 @@ void plan_cdc(const PreparedLoad& load, TreeWriter& tree) {
     tree.require_deletable();
     tree.delete_everything("the snapshot covers the whole table");
   } else {
-    tree.delete_rows(tree.with_staged_key(load.primary_key));
+    // The scope goes first, as it may look at the table.
     tree.delete_rows(load.root().scope ? tree.in_scope() : tree.with_staged_key(load.merge_key));
+    tree.delete_rows(tree.with_staged_key(load.primary_key));
   }
   tree.insert_all();
 }

@@ -28,6 +28,18 @@ std::vector<std::vector<KeyTerm>> sought_keys(const PreparedLoad& load) {
   }
 }
 
+bool has_new_metadata(const PreparedTable& table) {
+  const Table& target = table.target;
+  if (!table.stored) return !target.description.empty();
+  // Only BigQuery, whose datasets have a project, stores the other two.
+  const bool has_new_layout =
+      target.cluster != table.stored->cluster ||
+      (target.physical_partitioning &&
+       target.requires_partition_filter != table.stored->requires_partition_filter);
+  return target.description != table.stored->description ||
+         (has_new_layout && !target.ref.dataset.project.empty());
+}
+
 Steps schema_steps(const PreparedLoad& load) {
   using Action = SchemaChange::Action;
   Steps steps;
@@ -40,6 +52,7 @@ Steps schema_steps(const PreparedLoad& load) {
   }
   for (const PreparedTable& table : load.tables) {
     if (!table.stored) steps.push_back({CreateTable{table.target}});
+    if (has_new_metadata(table)) steps.push_back({DescribeTable{table.target}});
     for (const Column& column : table.target.columns) {
       const Column* before = table.stored ? table.stored->columns.find(column.name) : nullptr;
       if (column.description != (before == nullptr ? "" : before->description)) {
@@ -68,7 +81,8 @@ std::vector<Select> key_lookups(const PreparedLoad& load) {
     lookups.push_back({.from = {root.target.ref},
                        .outputs = {member},
                        .where = shares_key({root.target.ref, true}, key),
-                       .distinct = true});
+                       .distinct = true,
+                       .purpose = "finds the partitions that hold the load's keys"});
   }
   return lookups;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace stowline {
 
 bool Predicate::is_every_row() const {
@@ -15,6 +17,33 @@ bool Predicate::has_user_sql() const {
     return std::ranges::any_of(all->operands, &Predicate::has_user_sql);
   if (const auto* negation = std::get_if<Not>(&node)) return negation->operand->has_user_sql();
   return std::holds_alternative<UserSql>(node);
+}
+
+bool Predicate::mentions(const std::string& column) const {
+  const auto* sql = std::get_if<UserSql>(&node);
+  if (sql == nullptr)
+    return partitions() != nullptr && partitions()->partitioning().column == column;
+  const auto is_word = [](char c) {
+    return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
+  };
+  for (const UserSql::Piece& piece : sql->pieces) {
+    const auto* written = std::get_if<std::string>(&piece);
+    const std::string text = written != nullptr ? ' ' + ascii_lower(*written) + ' ' : "";
+    for (auto at = text.find(column); at != std::string::npos; at = text.find(column, at + 1)) {
+      if (!is_word(text[at - 1]) && !is_word(text[at + column.size()])) return true;
+    }
+  }
+  return false;
+}
+
+const PartitionSet* Predicate::partitions() const {
+  if (const auto* in = std::get_if<InPartitions>(&node)) return &in->partitions;
+  if (const auto* all = std::get_if<AllOf>(&node)) {
+    for (const Predicate& operand : all->operands) {
+      if (const PartitionSet* found = operand.partitions()) return found;
+    }
+  }
+  return nullptr;
 }
 
 Predicate operator&&(Predicate left, Predicate right) {

@@ -81,6 +81,10 @@ struct Predicate {
   [[nodiscard]] bool is_every_row() const;
   /// Whether a user wrote part of this condition, leaving subqueries aside.
   [[nodiscard]] bool has_user_sql() const;
+  /// Whether a scope names this column.
+  [[nodiscard]] bool mentions(const std::string& column) const;
+  /// The partitions that every matching row lies in, if the condition names some.
+  [[nodiscard]] const PartitionSet* partitions() const;
 };
 
 Predicate operator&&(Predicate left, Predicate right);

@@ -24,7 +24,7 @@ struct PreparedTable {
   std::optional<Table> stored;
   Table target;
   StagedTable staged;
-  std::optional<UserSql> scope;
+  std::optional<Predicate> scope;
 };
 
 /// How scd2 tells versions apart and retires them.

@@ -25,9 +25,12 @@ void plan_scd2(const PreparedLoad& load, TreeWriter& tree) {
 
   // A version's merge key is part of its content, so a twin can only be where that key is.
 
+  const bool is_near = retired.partitions && !retired.is_scope && !retired.matches_nothing() &&
+                       versions.identity.prefix > 0;
   const RowFilter is_new{
-      .where = !shares_key({root}, {versions.identity}, retired.near() && is_active),
-      .access = retired.partitions ? Access::Partitions : Access::Scan,
+      .where = !shares_key({root}, {versions.identity},
+                           (is_near ? retired.near() : Predicate()) && is_active),
+      .access = is_near ? Access::Partitions : Access::Scan,
       .reason = "skips versions that are already active"};
   tree.insert_nested(is_new);
   tree.insert_root(is_new);

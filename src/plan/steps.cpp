@@ -7,6 +7,7 @@ namespace stowline {
 const TableRef* Step::table() const {
   return std::visit(Overloaded{[](const CreateDataset&) -> const TableRef* { return nullptr; },
                                [](const CreateTable& step) { return &step.table.ref; },
+                               [](const DescribeTable& step) { return &step.table.ref; },
                                [](const AlterColumn& step) { return &step.change.table; },
                                [](const auto& step) { return &step.table; }},
                     action);
@@ -17,8 +18,9 @@ std::string_view Step::verb() const {
       Overloaded{
           [](const CreateDataset&) { return "create"; },
           [](const CreateTable&) { return "create"; }, [](const DropTable&) { return "drop"; },
-          [](const AlterColumn&) { return "alter"; }, [](const DescribeColumn&) { return "alter"; },
-          [](const Delete&) { return "delete"; }, [](const InsertStaged&) { return "insert"; },
+          [](const AlterColumn&) { return "alter"; }, [](const DescribeTable&) { return "alter"; },
+          [](const DescribeColumn&) { return "alter"; }, [](const Delete&) { return "delete"; },
+          [](const InsertStaged&) { return "insert"; },
           [](const InsertValues&) { return "insert"; },
           [](const UpdateFromStaged&) { return "update"; },
           [](const SetColumn&) { return "update"; }},

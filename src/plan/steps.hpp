@@ -55,6 +55,10 @@ struct Select {
   Predicate where;
   bool distinct = false;
   std::optional<int> limit;
+  /// What the query is for, as in "finds the partitions that hold the keys".
+  std::string purpose;
+  /// An option asks for this very query, so it may be billed even under `commit: free`.
+  bool is_asked_for = false;
 };
 
 struct CreateDataset {
@@ -69,6 +73,10 @@ struct DropTable {
 /// Adds, widens or relaxes a column.
 struct AlterColumn {
   SchemaChange change;
+};
+/// Sets a table's description, and on BigQuery its clustering and its filter rule.
+struct DescribeTable {
+  Table table;
 };
 struct DescribeColumn {
   TableRef table;
@@ -108,12 +116,16 @@ struct SetColumn {
 enum class Access : std::uint8_t { None, Partitions, Scope, Scan };
 
 struct Step {
-  std::variant<CreateDataset, CreateTable, DropTable, AlterColumn, DescribeColumn, Delete,
-               InsertStaged, InsertValues, UpdateFromStaged, SetColumn>
+  std::variant<CreateDataset, CreateTable, DropTable, AlterColumn, DescribeTable, DescribeColumn,
+               Delete, InsertStaged, InsertValues, UpdateFromStaged, SetColumn>
       action;
   Access access = Access::None;
   std::string reason;
   bool bookkeeping = false;
+  /// The root table whose load this is a step of. It has no name if the step serves them all.
+  TableRef root;
+  /// It must take effect before any table is created or altered, and may outlive a failure.
+  bool precedes_schema = false;
 
   /// Null for a step that concerns a whole dataset.
   [[nodiscard]] const TableRef* table() const;
@@ -123,5 +135,14 @@ struct Step {
 };
 
 using Steps = std::vector<Step>;
+
+/// One commit.
+struct Plan {
+  std::string load_id;
+  Steps steps;
+  std::vector<TableRef> roots;
+  /// The data tables as they will be.
+  std::vector<Table> tables;
+};
 
 }  // namespace stowline

@@ -8,6 +8,21 @@
 
 namespace stowline {
 
+namespace {
+
+// Whether the scope may miss stored rows for want of a value: rows from before a column was added
+// or copied down, or from loads that had no such scope.
+bool may_miss_rows(const Table& table, const Predicate& scope) {
+  return std::ranges::any_of(table.columns, [&](const Column& column) {
+    const bool is_sure =
+        table.is_filled(column.name) && (table.lineage.always_scoped || !column.nullable ||
+                                         contains(table.lineage.copied, column.name));
+    return !is_sure && scope.mentions(column.name);
+  });
+}
+
+}  // namespace
+
 Predicate RowFilter::predicate() const {
   return near() && where;
 }
@@ -17,10 +32,14 @@ Predicate RowFilter::near() const {
 }
 
 RowFilter TreeWriter::in_scope() const {
-  return {.where = {load_->root().scope.value()},
-          .access = Access::Scope,
-          .reason = "destination_scope",
-          .is_scope = true};
+  const Predicate& scope = load_->root().scope.value();
+  if (const PartitionSet* days = scope.partitions()) {
+    return {.partitions = *days,
+            .access = Access::Scope,
+            .reason = "destination_scope",
+            .is_scope = true};
+  }
+  return {.where = scope, .access = Access::Scope, .reason = "destination_scope", .is_scope = true};
 }
 
 RowFilter TreeWriter::with_staged_key(const std::vector<KeyTerm>& key,
@@ -29,7 +48,11 @@ RowFilter TreeWriter::with_staged_key(const std::vector<KeyTerm>& key,
           .partitions = key_partitions_,
           .access = key_partitions_ ? Access::Partitions : Access::Scan,
           .reason = key_partitions_ ? "keys, in the partitions that hold them"
-                                    : "keys are sought in the whole table"};
+                                    : "keys are sought in the whole table",
+          // A key that no record has, as when all of them are only removed by another.
+          .is_empty = !std::ranges::all_of(key, [&](const KeyTerm& term) {
+            return load_->root().target.columns.has(term.column);
+          })};
 }
 
 RowFilter TreeWriter::staged_without_stored_key(const std::vector<KeyTerm>& key) const {
@@ -85,10 +108,13 @@ void TreeWriter::delete_nested(const RowFilter& roots) {
 void TreeWriter::delete_from_nested(const PreparedTable& table, const RowFilter& roots) {
   const Table& target = table.target;
   if (roots.is_scope && table.scope) {
-    add({Delete{target.ref, {*table.scope}}, Access::Scope, "its own destination_scope"});
-    const bool lacks_scope_column = std::ranges::any_of(
-        target.lineage.unfilled, [](const std::string& name) { return name != link::root_id; });
-    if (!lacks_scope_column) return;
+    // On rows that lack a copied column, the scope could also hit those of other roots.
+    const bool is_blind =
+        std::ranges::any_of(target.lineage.unfilled,
+                            [&](const std::string& name) { return table.scope->mentions(name); });
+    if (!is_blind)
+      add({Delete{target.ref, *table.scope}, Access::Scope, "its own destination_scope"});
+    if (!may_miss_rows(target, *table.scope)) return;
   }
   const bool pruned = carries_partition(target, roots);
   const Predicate near = pruned ? roots.near() : Predicate();

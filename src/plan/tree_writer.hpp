@@ -18,11 +18,14 @@ struct RowFilter {
   std::string reason;
   /// Nested tables that have a scope of their own delete by it.
   bool is_scope = false;
+  bool is_empty = false;
 
   [[nodiscard]] Predicate predicate() const;
   /// The part of the predicate that names partitions.
   [[nodiscard]] Predicate near() const;
-  [[nodiscard]] bool matches_nothing() const { return partitions && partitions->empty(); }
+  [[nodiscard]] bool matches_nothing() const {
+    return is_empty || (partitions && partitions->empty());
+  }
 };
 
 /// Writes steps that treat a root row and all the rows below it as one, so that strategies need

@@ -123,9 +123,9 @@ void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_
         fmt::format(", and a {} can have no variant. Mend the value, or declare another data_type",
                     role->second));
   }
-  if (options_->type_conflict == TypeConflict::Fail)
+  if (conflict_rule(*options_) == TypeConflict::Fail)
     refuse(". Mend the value, or use type_conflict: variant or widen");
-  if (options_->type_conflict == TypeConflict::Widen)
+  if (conflict_rule(*options_) == TypeConflict::Widen)
     refuse(
         ", and no wider type holds all the values. Mend the value, or use type_conflict: variant");
 

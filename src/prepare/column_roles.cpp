@@ -51,7 +51,7 @@ class RoleAssigner {
 
   [[nodiscard]] bool is_declared_nullable(const std::string& name) const {
     return std::ranges::any_of(options_.columns, [&](const auto& hint) {
-      return hint.second.nullable == true && column(hint.first) == name;
+      return hint.second.nullable.value_or(false) && column(hint.first) == name;
     });
   }
 
@@ -64,12 +64,25 @@ class RoleAssigner {
       if (!nullable)
         root_.required[name] = fmt::format(
             "it is part of {}. If null is meant, declare the column nullable: true", option);
-      // With no column on either side, null matches null in every row.
-      if (nullable && !root_.target.columns.has(name)) continue;
+      if (nullable && !root_.target.columns.has(name)) {
+        const auto below = root_.named.lower_bound(name + "__");
+        if ((below != root_.named.end() && below->starts_with(name + "__")) ||
+            find_by(shape_.tables, &TableShape::suffix, name) != nullptr) {
+          fail(ErrorKind::Data,
+               "{} names {}, which holds an object or a list. Name the fields inside it, such as "
+               "{}.id",
+               option, shown(spelling), spelling);
+        }
+        // With no column on either side, null matches null in every row.
+        continue;
+      }
       if (find_by(terms, &KeyTerm::column, name) == nullptr) terms.push_back({name, nullable});
     }
-    if (terms.empty() && !spellings.empty()) {
-      terms.push_back({root_.target.columns.add({.name = column(spellings.front())}).name, true});
+    if (terms.empty() && !spellings.empty() && context_.load.records() > 0) {
+      fail(ErrorKind::Data,
+           "no record has a value in {} {}, so all would count as one. Check the name, or declare "
+           "the column's data_type",
+           option, shown(spellings.front()));
     }
     return terms;
   }
@@ -114,6 +127,8 @@ class RoleAssigner {
       fail(ErrorKind::Data, "{} needs a {} column, but {}.{} is {}. Choose another column", option,
            value.type.describe(), root_.target.ref.name, name, existing->type.describe());
     }
+    if (value.text && existing->type.zoneless)
+      value = {existing->type, value.text->substr(0, value.text->rfind('+'))};
     root_.required.erase(name);
     root_.constants[name] = std::move(value);
   }
@@ -129,7 +144,8 @@ class RoleAssigner {
     const WriteDisposition& write = options_.write_disposition;
     Versioning versions{.identity = {.column = link::id, .prefix = version_hash_size}};
     if (!write.row_version_column_name.empty()) {
-      versions.identity = key({write.row_version_column_name}, "row_version_column_name").front();
+      const auto terms = key({write.row_version_column_name}, "row_version_column_name");
+      versions.identity = terms.empty() ? KeyTerm() : terms.front();
     } else if (root_.stored && context_.ledger.is_dlt_scd2(root_.target.ref.name)) {
       fail(ErrorKind::Data,
            "dlt keeps the scd2 history of {} under row hashes that Stowline does not reproduce, so "
@@ -147,6 +163,12 @@ class RoleAssigner {
     stamp(named ? column(write.validity_column_names[0]) : "_dlt_valid_from", versions.boundary,
           "scd2");
     stamp(versions.valid_to, versions.active, "scd2");
+    if (root_.target.columns.at(versions.valid_to).type.zoneless) {
+      versions.active = root_.constants.at(versions.valid_to);
+      versions.boundary = {
+          DataType::zoneless_timestamp(),
+          versions.boundary.text.value().substr(0, versions.boundary.text.value().rfind('+'))};
+    }
     shape_.versioning = std::move(versions);
   }
 

@@ -21,16 +21,19 @@ std::string_view canonical_text(Value value, std::string& scratch) {
 }
 
 // Adds each value of a lane to its record's sum, tied to the row that it is in.
-void add_lane(const Lane& lane, const std::vector<Fingerprint>& rows,
+void add_lane(const TableShape& table, const Lane& lane, const std::vector<Fingerprint>& rows,
               const std::vector<std::int64_t>& records, std::vector<Fingerprint>& sums) {
   const Fingerprint column = Fingerprint::of(lane.info.column);
+  const Column* target = table.target.columns.find(lane.info.column);
+  const bool keeps_spelling = target != nullptr && target->type.is(TypeName::Text);
   std::string scratch;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (!lane.has(static_cast<std::int64_t>(row))) continue;
     Fingerprint cell = rows[row];
     cell += column;
+    const Value value = lane.at(static_cast<std::int64_t>(row));
     sums.at(static_cast<std::size_t>(records[row])) +=
-        cell.then(canonical_text(lane.at(static_cast<std::int64_t>(row)), scratch));
+        cell.then(keeps_spelling ? spelling_of(value, scratch) : canonical_text(value, scratch));
   }
 }
 
@@ -42,7 +45,7 @@ std::vector<std::int64_t> records_of(SegmentReader& reader, const Part& part) {
 
 }  // namespace
 
-std::vector<Fingerprint> content_hashes(SegmentReader& reader) {
+std::vector<Fingerprint> content_hashes(SegmentReader& reader, const LoadShape& shape) {
   std::vector<Fingerprint> sums(static_cast<std::size_t>(reader.root().rows));
   // For each nested row's id, the fingerprint of the way to it from its record.
   std::unordered_map<std::string_view, Fingerprint> ways;
@@ -64,20 +67,20 @@ std::vector<Fingerprint> content_hashes(SegmentReader& reader) {
       }
     }
     for (const LaneInfo& lane : part.lanes) {
-      if (!lane.inherited) add_lane(reader.lane(part, lane), rows, records, sums);
+      if (!lane.inherited)
+        add_lane(shape.table(part.table), reader.lane(part, lane), rows, records, sums);
     }
   }
   return sums;
 }
 
-std::vector<Fingerprint> key_hashes(SegmentReader& reader,
-                                    const std::vector<std::string>& columns) {
+std::vector<Fingerprint> key_hashes(SegmentReader& reader, const LoadShape& shape) {
   const std::vector<std::int64_t> records = records_of(reader, reader.root());
   const std::vector<Fingerprint> rows(records.size());
   std::vector<Fingerprint> sums(records.size());
-  for (const std::string& column : columns) {
-    for (const Lane& lane : reader.own_lanes(reader.root(), column))
-      add_lane(lane, rows, records, sums);
+  for (const KeyTerm& term : shape.primary_key) {
+    for (const Lane& lane : reader.own_lanes(reader.root(), term.column))
+      add_lane(shape.root(), lane, rows, records, sums);
   }
   return sums;
 }

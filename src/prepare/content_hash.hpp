@@ -1,20 +1,22 @@
 #pragma once
 
 // Fingerprints of records, which scd2 and cursors store. They depend on the values and their
-// places, and not on the order of keys, on nulls, or on how a number or a moment is spelled.
+// places, and not on the order of keys or on nulls. How a number or a moment is spelled counts only
+// in a text column, which stores the spelling.
 
 #include <string>
 #include <vector>
 
 #include "base/fingerprint.hpp"
 #include "prepare/segment_reader.hpp"
+#include "prepare/shape.hpp"
 
 namespace stowline {
 
 /// For each record of the segment, a fingerprint of all its values, nested rows included.
-std::vector<Fingerprint> content_hashes(SegmentReader& reader);
+std::vector<Fingerprint> content_hashes(SegmentReader& reader, const LoadShape& shape);
 
-/// For each record, a fingerprint of these root columns.
-std::vector<Fingerprint> key_hashes(SegmentReader& reader, const std::vector<std::string>& columns);
+/// For each record, a fingerprint of its primary key.
+std::vector<Fingerprint> key_hashes(SegmentReader& reader, const LoadShape& shape);
 
 }  // namespace stowline

@@ -71,10 +71,7 @@ class CursorFilter {
   }
 
   [[nodiscard]] std::vector<Fingerprint> fingerprints(SegmentReader& reader) const {
-    std::vector<std::string> key;
-    key.reserve(shape_.primary_key.size());
-    for (const KeyTerm& term : shape_.primary_key) key.push_back(term.column);
-    return key.empty() ? content_hashes(reader) : key_hashes(reader, key);
+    return shape_.primary_key.empty() ? content_hashes(reader, shape_) : key_hashes(reader, shape_);
   }
 
   void filter(std::size_t index) {

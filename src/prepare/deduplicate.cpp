@@ -11,20 +11,21 @@
 namespace stowline {
 namespace {
 
+std::vector<KeyTerm> key_terms(const LoadShape& shape) {
+  return shape.versioning ? std::vector{shape.versioning->identity} : shape.primary_key;
+}
+
 std::vector<ArrayPtr> key_arrays(const LoadShape& shape, SegmentReader& reader,
                                  ColumnFitter& fitter) {
   if (shape.hashes_ids()) {
     CellBuilder hashes({});
     std::int64_t row = 0;
-    for (const Fingerprint& hash : content_hashes(reader)) hashes.set(row++, {.text = hash.hex()});
+    for (const Fingerprint& hash : content_hashes(reader, shape))
+      hashes.set(row++, {.text = hash.hex()});
     return {hashes.finish(row)};
   }
   std::vector<ArrayPtr> arrays;
-  for (const KeyTerm& term :
-       shape.versioning ? std::vector{shape.versioning->identity} : shape.primary_key) {
-    arrays.push_back(fitter.fit_or_nulls(term.column));
-    fitter.require_values(term.column, arrays.back());
-  }
+  for (const KeyTerm& term : key_terms(shape)) arrays.push_back(fitter.fit_or_nulls(term.column));
   return arrays;
 }
 
@@ -34,16 +35,25 @@ std::size_t write_keys(const PrepareContext& context, const LoadShape& shape,
   SegmentReader reader(context.files, context.load, index);
   ColumnFitter fitter(context.options(), shape, reader, reader.root(), verdicts);
   const DataType bigint = DataType::of(TypeName::Bigint);
+  const std::vector<ArrayPtr> key = key_arrays(shape, reader, fitter);
+  const std::vector<KeyTerm> terms = key_terms(shape);
+  // A record that lacks its key is nobody's duplicate. It is refused later, unless it is filtered
+  // out.
+  const auto has_key = [&](std::int64_t row) {
+    for (std::size_t i = 0; i < key.size(); ++i) {
+      if (key[i]->IsNull(row) && !terms[i].null_matches_null) return false;
+    }
+    return true;
+  };
   CellBuilder positions(bigint);
   CellBuilder ops(bigint);
   for (std::int64_t row = 0; row < std::ssize(verdicts); ++row) {
-    if (verdicts[row] != Verdict::Drop)
+    if (verdicts[row] != Verdict::Drop && has_key(row))
       positions.set(row, {.whole = Position{index, row}.packed()});
     ops.set(row, {.whole = static_cast<int>(verdicts[row])});
   }
   std::vector<NamedArray> fields = {{"pos", positions.finish(std::ssize(verdicts))},
                                     {"op", ops.finish(std::ssize(verdicts))}};
-  const std::vector<ArrayPtr> key = key_arrays(shape, reader, fitter);
   for (std::size_t i = 0; i < key.size(); ++i) fields.push_back({fmt::format("key{}", i), key[i]});
   if (!shape.dedup_sort.empty()) fields.push_back({"sort", fitter.fit_or_nulls(shape.dedup_sort)});
   write_parquet(context.files, file, fields);
@@ -53,8 +63,8 @@ std::size_t write_keys(const PrepareContext& context, const LoadShape& shape,
 // Gives each record that shares its key: whether it wins, and the op of the one that comes first.
 std::string duplicates_query(const TableOptions& options, const LoadShape& shape,
                              const std::vector<Path>& files, std::size_t key_size) {
-  std::vector<std::string> key;
-  for (std::size_t i = 0; i < key_size; ++i) key.push_back(fmt::format("key{}", i));
+  std::vector<std::string> key(key_size);
+  for (std::size_t i = 0; i < key_size; ++i) key[i] = fmt::format("key{}", i);
   const std::string by_sort = shape.dedup_sort.empty() ? ""
                               : shape.dedup_order == SortOrder::Descending
                                   ? "sort DESC NULLS LAST, "
@@ -80,11 +90,10 @@ void deduplicate(const PrepareContext& context, const LoadShape& shape, Verdicts
   if (!is_merge(shape.mode) || (shape.primary_key.empty() && !shape.versioning) ||
       context.load.records() < 2)
     return;
-  std::vector<Path> files;
-  for (std::size_t index = 0; index < context.load.segments.size(); ++index)
-    files.push_back(context.scratch_file(fmt::format("keys-{}", index)));
+  std::vector<Path> files(context.load.segments.size());
   std::vector<std::size_t> key_sizes(files.size());
   for_each_index(context.workers(), files.size(), [&](std::size_t index) {
+    files[index] = context.scratch_file(fmt::format("keys-{}", index));
     key_sizes[index] = write_keys(context, shape, verdicts.of(index), index, files[index]);
   });
 

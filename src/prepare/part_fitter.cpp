@@ -172,7 +172,7 @@ const ArrayPtr& PartFitter::root_ids() {
   if (root_ids_) return root_ids_;
   root_ids_ = reader_.field(reader_.root(), link::id);
   if (!shape_.hashes_ids()) return root_ids_;
-  const std::vector<Fingerprint> hashes = content_hashes(reader_);
+  const std::vector<Fingerprint> hashes = content_hashes(reader_, shape_);
   std::string id;
   root_ids_ = build_array(TypeName::Text, reader_.root().rows, [&](std::int64_t row) {
     id = hashes[row].hex().substr(0, version_hash_size).append(cell_at(*root_ids_, row).text);

@@ -34,7 +34,7 @@ class Preparer {
             .versioning = shape_.versioning};
     load.follows_moved_keys =
         !shape_.primary_key.empty() && options_.write_disposition.moved_keys != MovedKeys::Keep;
-    if (options_.type_conflict == TypeConflict::Widen) widen_columns(context_, shape_);
+    if (conflict_rule(options_) == TypeConflict::Widen) widen_columns(context_, shape_);
     choose_records();
     if (shape_.mode == WriteMode::ReplacePartitions)
       load.partitions = partitions_to_replace(context_, shape_, verdicts_);
@@ -182,10 +182,11 @@ class Preparer {
         context_.destination.stage(prepared.staged);
       if (scope.empty()) continue;
       const auto bind = [&](bool is_stored) {
-        return bind_user_sql(context_, shape_, scope, table.target.ref, result_.placeholders,
-                             is_stored);
+        return scope_predicate(bind_user_sql(context_, shape_, scope, table.target.ref,
+                                             result_.placeholders, is_stored),
+                               table.target);
       };
-      check_scope(context_, table, bind(table.stored.has_value()), result_.findings);
+      check_scope(context_, shape_, table, bind(table.stored.has_value()), result_.findings);
       prepared.scope = bind(true);
     }
   }
@@ -208,8 +209,8 @@ std::optional<std::string> check_partial_input(const PackedLoad& load) {
       : load.rejected > 0 ? fmt::format("{} of the records {} rejected", load.rejected,
                                         load.rejected == 1 ? "was" : "were")
                           : "standard input was empty, as it is when the command before it fails";
-  const std::string risk = fmt::format("{}, and {} takes what the load lacks out of {}", cause,
-                                       name_of(write_mode(options)), load.table);
+  std::string risk = fmt::format("{}, and {} takes what the load lacks out of {}", cause,
+                                 name_of(write_mode(options)), load.table);
   if (only_cursor && options.compat == Compat::Dlt) return risk;
   fail(ErrorKind::Data, "{}. If that is meant, set allow_partial: true", risk);
 }

@@ -18,6 +18,12 @@ PartitionSet listed_partitions(PartitionSet set, const std::vector<Constant>& va
     if (text && unit != nullptr && *unit == Granularity::Year && text->size() == 4) *text += "-01";
     if (text && unit != nullptr && *unit >= Granularity::Month && text->size() == 7) *text += "-01";
     set.add({{}, text});
+    // A date among hourly partitions means all its hours.
+    for (int hour = 1;
+         text && unit != nullptr && *unit == Granularity::Hour && parse_date(*text) && hour < 24;
+         ++hour) {
+      set.add(Literal::of_text(fmt::format("{} {:02}:00", *text, hour)));
+    }
   }
   if (!set.out_of_range().empty())
     fail(ErrorKind::Usage, "a listed partition lies outside {}", set.partitioning().describe());
@@ -92,9 +98,11 @@ PartitionSet partitions_to_replace(const PrepareContext& context, const LoadShap
                                 .fit_or_nulls(partitioning.column);
     PartitionSet held = none;
     for (std::int64_t row = 0; row < values->length(); ++row) {
-      // A record that only names a key to remove says nothing about the null partition.
-      if (rows[row] == Verdict::Drop || (rows[row] == Verdict::Remove && values->IsNull(row)))
-        continue;
+      // A record that only names a key to remove does not speak for the rest of its partition.
+      const bool only_removes = rows[row] == Verdict::Remove &&
+                                (values->IsNull(row) || (!shape.primary_key.empty() &&
+                                                         write.moved_keys != MovedKeys::Keep));
+      if (rows[row] == Verdict::Drop || only_removes) continue;
       const auto value = values->IsNull(row) ? std::nullopt : std::optional(cell_at(*values, row));
       if (!held.add(value)) continue;
       const bool out_of_range = !held.out_of_range().empty();

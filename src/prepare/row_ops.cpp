@@ -50,10 +50,16 @@ void mark_hard_deletes(const PrepareContext& context, const LoadShape& shape, Ve
     SegmentVerdicts& rows = verdicts.of(index);
     const ArrayPtr marks = ColumnFitter(context.options(), shape, reader, reader.root(), rows)
                                .fit_or_nulls(shape.hard_delete);
+    // In a text column any value marks a record, but for a JSON false.
+    const std::vector<Lane> lanes = reader.own_lanes(reader.root(), shape.hard_delete);
+    const auto flags =
+        std::ranges::find(lanes, Kind::Bool, [](const Lane& lane) { return lane.info.kind; });
     for (std::int64_t row = 0; row < marks->length(); ++row) {
-      if (rows[row] != Verdict::Drop && marks->IsValid(row) &&
-          (!is_flag || cell_at(*marks, row).whole != 0))
-        rows[row] = Verdict::Remove;
+      if (rows[row] == Verdict::Drop || marks->IsNull(row)) continue;
+      const bool is_false =
+          is_flag ? cell_at(*marks, row).whole == 0
+                  : flags != lanes.end() && flags->has(row) && flags->at(row).integer == 0;
+      if (!is_false) rows[row] = Verdict::Remove;
     }
   });
 }

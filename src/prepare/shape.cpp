@@ -47,6 +47,7 @@ std::vector<TableShape> find_tables(const PrepareContext& context) {
   if (stored.size() > limits::tables) throw too_many_tables(stored.rbegin()->first);
 
   std::vector<TableShape> tables;
+  tables.reserve(stored.size());
   for (auto& [name, table] : stored) {
     tables.push_back({.suffix = name == load.table ? "" : name.substr(load.table.size() + 2),
                       .stored = std::move(table)});
@@ -97,6 +98,15 @@ LoadShape shape_load(const PrepareContext& context, Findings& findings) {
   LoadShape shape{.mode = write_mode(options), .tables = find_tables(context)};
   if (options.write_disposition.recreate && context.load.records() > 0)
     drop_for_recreate(context.load, shape);
+
+  const bool has_stored_nested = std::ranges::any_of(
+      shape.tables, [](const TableShape& table) { return table.stored.has_value(); });
+  if (!shape.root().stored && has_stored_nested && shape.mode != WriteMode::Replace) {
+    findings.warnings.push_back(
+        fmt::format("{} is missing but its nested tables are not, so any rows in them have no "
+                    "parent; a replace removes those",
+                    context.load.table));
+  }
 
   TableShaper root(context, shape, shape.tables.front(), findings);
   root.add_source_columns();

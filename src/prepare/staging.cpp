@@ -8,7 +8,8 @@
 namespace stowline {
 namespace {
 
-// An update sets a field whole: with it go its variants, and the columns of an object that it held.
+// An update that sets a field to a scalar or to null clears its variants, and the columns of an
+// object that it held.
 bool is_below_named_field(const TableShape& table, const std::string& column) {
   for (auto at = column.find("__"); at != std::string::npos; at = column.find("__", at + 1)) {
     if (table.named.contains(column.substr(0, at))) return true;
@@ -55,7 +56,13 @@ StagedTable staged_table(const LoadShape& shape, const TableShape& table,
     if (!target.columns.has(name))
       staged.columns.push_back({name, DataType::of(type), std::nullopt, false});
   };
-  if (fields.contains(position_field)) add_for_conditions(position_field, TypeName::Bigint);
+  if (fields.contains(position_field)) {
+    add_for_conditions(position_field, TypeName::Bigint);
+    // A filter may ask about a field that is null throughout, and so has no column.
+    for (const std::string& name : table.named) {
+      if (!target.columns.has(name)) staged.columns.push_back({name, {}, Literal(), false});
+    }
+  }
   if (table.is_root() && shape.has_ops()) add_for_conditions(row_op::column, TypeName::Text);
   if (!table.is_root() && inserts_selectively(shape.mode))
     add_for_conditions(link::root_id, TypeName::Text);

@@ -117,6 +117,23 @@ void TableShaper::add_source_columns() {
     if (table_.stored && !was_copied) add_once(table_.target.lineage.unfilled, name);
   }
   set_partitioning();
+  set_metadata();
+}
+
+void TableShaper::set_metadata() {
+  Table& target = table_.target;
+  if (table_.is_root() && !options_.description.empty()) target.description = options_.description;
+  if (table_.is_root() && options_.require_partition_filter == true &&
+      !target.lineage.partitioning && context_.load.records() > 0) {
+    fail(ErrorKind::Usage, "require_partition_filter needs a partition column, and {} has none",
+         target.ref.name);
+  }
+  if (target.lineage.partitioning)
+    target.requires_partition_filter =
+        options_.require_partition_filter.value_or(target.requires_partition_filter);
+  if (packed_ == nullptr && load_.mode != WriteMode::Replace) return;
+  target.lineage.always_scoped =
+      !table_.scope.empty() && (!table_.stored || target.lineage.always_scoped);
 }
 
 std::optional<DataType> TableShaper::new_type(const std::string& name,
@@ -133,14 +150,55 @@ std::optional<DataType> TableShaper::new_type(const std::string& name,
         (seen != observed_.end() && contains(seen->second.kinds, Kind::TimestampText));
     return DataType::of(timed ? TypeName::Timestamp : TypeName::Date);
   }
-  if (seen != observed_.end()) return infer_type(seen->second, options_.compat);
-  return std::nullopt;
+  if (seen == observed_.end()) return std::nullopt;
+  Observed observed = seen->second;
+  if (hint.hard_delete && contains(observed.kinds, Kind::Bool)) return DataType::of(TypeName::Bool);
+  // One stray string must not turn a column that is compared into text, where 9 comes after 10.
+  if (is_compared(name, hint) && observed.kinds.size() > 1) std::erase(observed.kinds, Kind::Text);
+  return infer_type(observed, options_.compat);
+}
+
+bool TableShaper::is_compared(const std::string& name, const ColumnHint& hint) const {
+  const auto& incremental = options_.incremental;
+  return hint.dedup_sort || (table_.is_root() && incremental &&
+                             load_.root_column(options_, incremental->cursor_path) == name);
+}
+
+// With a misspelt name every row, old and new, would lie in the null partition, and be replaced.
+void TableShaper::require_partition_field(const std::string& name) const {
+  const bool is_stored = table_.stored && table_.stored->columns.has(name);
+  if (!table_.is_root() || load_.mode != WriteMode::ReplacePartitions || is_stored ||
+      table_.named.empty())
+    return;
+  if (!table_.named.contains(name)) {
+    fail(ErrorKind::Data, "no record has the partition column {}; the nearest field is {}",
+         shown(name), nearest(name, {table_.named.begin(), table_.named.end()}));
+  }
+  if (table_.stored && has_null(name)) {
+    fail(ErrorKind::Data,
+         "{0} is new to {1}, so all the stored rows lie in its null partition, and the load's "
+         "records with no {0} would replace them. "
+         "If that is meant, add the column by hand first",
+         name, table_.target.ref.name);
+  }
+}
+
+bool TableShaper::has_null(const std::string& name) const {
+  std::int64_t nulls = 0;
+  for (const Segment& segment : context_.load.segments) {
+    const Part* part = find_by(segment.parts, &Part::table, table_.suffix);
+    if (part == nullptr) continue;
+    nulls += part->rows;
+    for (const LaneInfo& lane : part->lanes) nulls -= lane.column == name ? lane.values : 0;
+  }
+  return nulls > 0;
 }
 
 void TableShaper::add_column(const std::string& name) {
   if (table_.is_root() && name == load_.op) return;
   const auto* named_hint = find_by(hints_, &Named<ColumnHint>::value_type::first, name);
   const ColumnHint hint = named_hint != nullptr ? named_hint->second : ColumnHint();
+  if (hint.partition) require_partition_field(name);
   if (hint.nullable == false) table_.required.emplace(name, "it is declared nullable: false");
   Column* column = table_.target.columns.find(name);
   const bool is_new = column == nullptr;
@@ -161,6 +219,13 @@ void TableShaper::add_column(const std::string& name) {
 }
 
 void TableShaper::apply_hint(Column& column, const ColumnHint& hint, bool is_new) {
+  if (hint.nullable == true && !column.nullable &&
+      options_.evolution_engine == EvolutionEngine::Iceberg) {
+    fail(ErrorKind::Data,
+         "{}.{} is NOT NULL, and evolution_engine: iceberg relaxes no column. Use native, or leave "
+         "the engine unset",
+         table_.target.ref.name, column.name);
+  }
   if (hint.nullable == true) column.nullable = true;
   if (!hint.description.empty()) column.description = hint.description;
   if (!hint.format.empty()) column.format = hint.format;
@@ -173,7 +238,7 @@ void TableShaper::apply_hint(Column& column, const ColumnHint& hint, bool is_new
       can_widen(*declared, column.type))
     return;
   const bool can_alter = can_widen(column.type, *declared);
-  if (can_alter && options_.type_conflict == TypeConflict::Widen) {
+  if (can_alter && conflict_rule(options_) == TypeConflict::Widen) {
     column.type = *declared;
     return;
   }
@@ -218,8 +283,9 @@ void TableShaper::set_partitioning() {
   if (wanted && partitioning && *wanted != *partitioning) {
     fail(ErrorKind::Data,
          "{} is partitioned on {}, but the hints ask for {}. Change the hints, or migrate the "
-         "table with this SQL and load again:\n  {}",
+         "table with this SQL and load again:\n  {}{}",
          target.ref.name, partitioning->describe(), wanted->describe(),
+         context_.destination.dialect().repartition(target, *wanted),
          forget_partitioning_sql(context_.destination.dialect(), load_.root().target.ref));
   }
   if (wanted) partitioning = wanted;
@@ -234,8 +300,14 @@ void TableShaper::add_link_columns() {
   Table& target = table_.target;
   for (const Column& column : target.columns) {
     const bool takes_default = column.has_default && !table_.named.contains(column.name);
-    if (!column.nullable && !takes_default && !is_reserved_column(column.name) &&
-        !table_.constants.contains(column.name)) {
+    if (column.nullable || takes_default || is_reserved_column(column.name) ||
+        table_.constants.contains(column.name))
+      continue;
+    const bool may_relax = options_.evolution_engine == EvolutionEngine::Native &&
+                           options_.schema_evolution == SchemaEvolution::Update;
+    if (may_relax && !table_.required.contains(column.name) && has_null(column.name)) {
+      target.columns.find(column.name)->nullable = true;
+    } else {
       table_.required.emplace(column.name, "the stored column is NOT NULL");
     }
   }
@@ -257,10 +329,7 @@ void TableShaper::add_link_columns() {
     const bool may_change =
         !table_.stored ||
         (options_.schema_evolution == SchemaEvolution::Update && packed_ != nullptr);
-    if (wants_root_key(options_) && may_change && !target.columns.has(link::root_id)) {
-      add(link::root_id, TypeName::Text);
-      if (table_.stored) add_once<std::string>(target.lineage.unfilled, link::root_id);
-    }
+    if (wants_root_key(options_) && may_change) add(link::root_id, TypeName::Text);
     add(link::parent_id, TypeName::Text);
     add(link::list_index, TypeName::Bigint);
   }

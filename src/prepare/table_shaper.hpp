@@ -28,6 +28,10 @@ class TableShaper {
                                                  const ColumnHint& hint) const;
   void apply_hint(Column& column, const ColumnHint& hint, bool is_new);
   void set_partitioning();
+  void set_metadata();
+  void require_partition_field(const std::string& name) const;
+  [[nodiscard]] bool is_compared(const std::string& name, const ColumnHint& hint) const;
+  [[nodiscard]] bool has_null(const std::string& name) const;
   [[nodiscard]] bool is_copied(const std::string& name) const;
 
   const PrepareContext& context_;

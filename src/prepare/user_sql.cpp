@@ -22,18 +22,41 @@ void select_by_user_sql(const PrepareContext& context, std::string_view option, 
   }
 }
 
-bool mentions(const UserSql& sql, const std::string& column) {
-  const auto is_word = [](char c) {
-    return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
+// The scope with its dates written out, or nothing if it has values of another kind.
+std::optional<std::string> with_dates_written(const UserSql& scope) {
+  std::string text;
+  bool only_dates = true;
+  const auto write = [&](const Literal& value) {
+    only_dates = only_dates && value.text && parse_date(*value.text);
+    text += '\'' + value.text.value_or("") + '\'';
   };
-  for (const UserSql::Piece& piece : sql.pieces) {
-    const auto* written = std::get_if<std::string>(&piece);
-    const std::string text = written != nullptr ? ' ' + ascii_lower(*written) + ' ' : "";
-    for (auto at = text.find(column); at != std::string::npos; at = text.find(column, at + 1)) {
-      if (!is_word(text[at - 1]) && !is_word(text[at + column.size()])) return true;
-    }
+  for (const UserSql::Piece& piece : scope.pieces) {
+    std::visit(Overloaded{[&](const std::string& written) { text += written; }, write,
+                          [&](const std::vector<Literal>& values) {
+                            text += '(';
+                            for (const Literal& value : values) {
+                              if (&value != values.data()) text += ',';
+                              write(value);
+                            }
+                            text += ')';
+                          },
+                          [&](const auto&) { only_dates = false; }},
+               piece);
   }
-  return false;
+  return only_dates ? std::optional(text) : std::nullopt;
+}
+
+// The items of `column IN (a, b)` or `column = a`.
+std::vector<std::string> compared_items(std::string_view text, const std::string& column) {
+  text = trimmed(text);
+  if (!equals_ignoring_case(text.substr(0, column.size()), column)) return {};
+  const std::string_view rest = trimmed(text.substr(column.size()));
+  if (rest.starts_with('=')) return {std::string(rest.substr(1))};
+  const bool is_in =
+      rest.size() < text.size() - column.size() && equals_ignoring_case(rest.substr(0, 2), "in");
+  const std::string_view list = is_in ? trimmed(rest.substr(2)) : "";
+  return list.starts_with('(') && list.ends_with(')') ? split(list.substr(1, list.size() - 2), ",")
+                                                      : std::vector<std::string>();
 }
 
 Location locate_row(const PrepareContext& context, const TableShape& table, std::string_view id) {
@@ -89,21 +112,40 @@ void apply_source_filter(const PrepareContext& context, const LoadShape& shape,
       context, shape, context.options().write_disposition.source_filter, root.ref, values);
   select_by_user_sql(
       context, "source_filter",
-      {.from = {root.ref, true}, .outputs = {{position_field}}, .where = !Predicate{filter}},
-      [&](const Row& row) {
-        verdicts.at(Position::unpack(std::stoll(row[0].text.value()))) = Verdict::Drop;
-      });
+      {.from = {root.ref, true},
+       .outputs = {{position_field}},
+       .where = !Predicate{filter},
+       .purpose = "applies the source_filter"},
+      [&](const Row& row) { verdicts.at(Position::unpack(row[0].integer())) = Verdict::Drop; });
 }
 
-void check_scope(const PrepareContext& context, const TableShape& table, const UserSql& scope,
-                 Findings& findings) {
+Predicate scope_predicate(UserSql scope, const Table& table) {
+  const auto& partitioning = table.lineage.partitioning;
+  const auto text = partitioning ? with_dates_written(scope) : std::nullopt;
+  if (!partitioning || !text) return {std::move(scope)};
+  PartitionSet days(*partitioning, table.columns.at(partitioning->column).type);
+  for (const std::string& item : compared_items(*text, partitioning->column)) {
+    const std::string_view quoted = trimmed(item);
+    const bool is_day = quoted.size() == 12 && quoted.starts_with('\'') && quoted.ends_with('\'') &&
+                        parse_date(quoted.substr(1, 10));
+    if (!is_day || !days.is_single_days()) return {std::move(scope)};
+    days.add(Literal::of_text(std::string(quoted.substr(1, 10))));
+  }
+  return days.empty() ? Predicate{std::move(scope)} : Predicate{InPartitions{std::move(days)}};
+}
+
+void check_scope(const PrepareContext& context, const LoadShape& shape, const TableShape& table,
+                 const Predicate& scope, Findings& findings) {
+  const Predicate is_inserted =
+      table.is_root() && shape.has_ops() ? !text_is(row_op::column, {row_op::remove}) : Predicate();
   const TableRef& ref = table.target.ref;
   Select query{.from = {ref, true},
                .outputs = {{.function = Output::Function::Count}},
-               .where = !Predicate{scope}};
+               .where = is_inserted && !scope,
+               .purpose = "finds rows outside the destination_scope"};
   std::int64_t outside = 0;
   select_by_user_sql(context, "destination_scope", query,
-                     [&](const Row& row) { outside = std::stoll(row[0].text.value()); });
+                     [&](const Row& row) { outside = row[0].integer(); });
   if (outside == 0) return;
 
   const TableOptions& options = context.options();
@@ -120,7 +162,7 @@ void check_scope(const PrepareContext& context, const TableShape& table, const U
   query.outputs = {{link::id}};
   query.limit = 1;
   for (const Column& column : table.target.columns) {
-    if (column.type.foreign.empty() && mentions(scope, column.name))
+    if (column.type.foreign.empty() && scope.mentions(column.name))
       query.outputs.push_back({column.name});
   }
   const Row example = context.destination.rows(query).at(0);

@@ -19,7 +19,11 @@ void apply_source_filter(const PrepareContext& context, const LoadShape& shape,
                          const PlaceholderValues& values, Verdicts& verdicts);
 
 /// Refuses, or warns of, staged rows that lie outside `scope`: a rerun would not delete them first.
-void check_scope(const PrepareContext& context, const TableShape& table, const UserSql& scope,
-                 Findings& findings);
+void check_scope(const PrepareContext& context, const LoadShape& shape, const TableShape& table,
+                 const Predicate& scope, Findings& findings);
+
+/// A scope as a condition. One that only lists days of the table's partition column becomes those
+/// partitions, which need no warehouse to check and no scan to delete.
+Predicate scope_predicate(UserSql scope, const Table& table);
 
 }  // namespace stowline

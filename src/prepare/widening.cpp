@@ -72,10 +72,12 @@ void require_alterable(const PrepareContext& context, const TableShape& table, c
   if (!wider.is(TypeName::Double) || stored.type.is(TypeName::Double) ||
       write_mode(context.options()) == WriteMode::Replace)
     return;
-  const auto changed = context.destination.rows({.from = {target.ref},
-                                                 .outputs = {{stored.name}},
-                                                 .where = {ChangesAsDouble{stored}},
-                                                 .limit = 1});
+  const auto changed =
+      context.destination.rows({.from = {target.ref},
+                                .outputs = {{stored.name}},
+                                .where = {ChangesAsDouble{stored}},
+                                .limit = 1,
+                                .purpose = "finds values that widening would change"});
   if (!changed.empty()) {
     fail(ErrorKind::Data,
          "{}: the stored value {} would change. Use type_conflict: variant, or declare a decimal "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,7 +45,12 @@ struct Literal {
   static Literal of_text(std::string text) { return {{}, std::move(text)}; }
   static Literal of_integer(std::int64_t value);
   static Literal of_timestamp(std::int64_t micros);
+  /// The value of a bigint; 0 for NULL.
+  [[nodiscard]] std::int64_t integer() const { return std::stoll(text.value_or("0")); }
   bool operator==(const Literal&) const = default;
 };
+
+using Row = std::vector<Literal>;
+using RowHandler = std::function<void(const Row&)>;
 
 }  // namespace stowline

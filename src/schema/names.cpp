@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/containers.hpp"
 #include "base/text.hpp"
@@ -49,7 +50,7 @@ bool belongs_in_name(Code code, Compat compat) {
 // Signs become letters or underscores; a run of other characters becomes one underscore.
 Codes reduce_alphabet(const Codes& codes, Compat compat) {
   const auto first = std::ranges::find_if_not(codes, is_space_code);
-  const auto last = std::find_if_not(codes.rbegin(), codes.rend(), is_space_code).base();
+  const auto last = std::ranges::find_if_not(codes | std::views::reverse, is_space_code).base();
   Codes reduced;
   bool in_run = false;
   for (auto at = first; at < last; ++at) {

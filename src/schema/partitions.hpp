@@ -36,6 +36,7 @@ class PartitionSet {
 
   [[nodiscard]] const Partitioning& partitioning() const { return partitioning_; }
   [[nodiscard]] bool empty() const { return starts_.empty() && !has_null_; }
+  [[nodiscard]] std::size_t size() const { return starts_.size() + (has_null_ ? 1 : 0); }
   [[nodiscard]] bool has_null() const { return has_null_; }
   /// Whether each partition is one value: the days of a date column.
   [[nodiscard]] bool is_single_days() const;

@@ -6,6 +6,7 @@
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "schema/names.hpp"
 
 namespace stowline {
 
@@ -14,9 +15,17 @@ std::string Partitioning::describe() const {
     return fmt::format("{} from {} to {} in steps of {}", column, range->start, range->end,
                        range->interval);
   }
-  constexpr std::array<std::string_view, 4> units = {"hour", "day", "month", "year"};
   return fmt::format("{} by {}", column,
-                     units.at(static_cast<std::size_t>(std::get<Granularity>(rule))));
+                     ascii_lower(granularity_word(std::get<Granularity>(rule))));
+}
+
+std::string_view granularity_word(Granularity unit) {
+  constexpr std::array<std::string_view, 4> words = {"HOUR", "DAY", "MONTH", "YEAR"};
+  return words.at(static_cast<std::size_t>(unit));
+}
+
+bool is_bookkeeping_table(const TableRef& table) {
+  return table.name.starts_with("_dlt") || table.name.starts_with("_stowline");
 }
 
 Columns::Columns(std::initializer_list<Column> columns) {
@@ -45,7 +54,10 @@ const Column& Columns::at(std::string_view name) const {
 }
 
 bool Table::is_filled(const std::string& column) const {
-  return columns.has(column) && !contains(lineage.unfilled, column);
+  const Column* found = columns.find(column);
+  // A root id that was added later, by whomever, had to be nullable.
+  return found != nullptr && !contains(lineage.unfilled, column) &&
+         (column != link::root_id || !found->nullable);
 }
 
 }  // namespace stowline

@@ -41,11 +41,17 @@ struct Lineage {
   std::vector<std::string> copied;
   /// Link, copied or partition columns that some stored rows lack, so no delete may rely on them.
   std::vector<std::string> unfilled;
+  /// Every stored row of this nested table was checked against a scope of its own.
+  bool always_scoped = false;
   bool operator==(const Lineage&) const = default;
 };
 
+/// `HOUR`, `DAY`, `MONTH` or `YEAR`.
+std::string_view granularity_word(Granularity unit);
+
 struct DatasetRef {
   std::string name;
+  std::string project;  ///< Empty on DuckDB.
   auto operator<=>(const DatasetRef&) const = default;
 };
 
@@ -81,6 +87,10 @@ struct Table {
   TableRef ref;
   Columns columns;
   std::vector<std::string> cluster;
+  std::string description;
+  /// How the warehouse itself divides the table. DuckDB never does.
+  std::optional<Partitioning> physical_partitioning;
+  bool requires_partition_filter = false;
   /// Its `root` is empty for a table that neither Stowline nor dlt has recorded.
   Lineage lineage;
 
@@ -88,5 +98,8 @@ struct Table {
   /// Whether every stored row has a value that Stowline put in this column.
   [[nodiscard]] bool is_filled(const std::string& column) const;
 };
+
+/// Whether the name is kept for Stowline's or dlt's own records.
+bool is_bookkeeping_table(const TableRef& table);
 
 }  // namespace stowline

@@ -35,6 +35,12 @@ bool absence_deletes(const TableOptions& options) {
          (mode == WriteMode::Scd2 && options.merge_key.empty());
 }
 
+TypeConflict conflict_rule(const TableOptions& options) {
+  if (!options.evolution_engine) return options.type_conflict;
+  return options.evolution_engine == EvolutionEngine::Iceberg ? TypeConflict::Widen
+                                                              : TypeConflict::Fail;
+}
+
 bool wants_root_key(const TableOptions& options) {
   const WriteMode mode = write_mode(options);
   return options.root_key.value_or(is_merge(mode) && mode != WriteMode::Scd2 &&

@@ -40,6 +40,9 @@ inline bool ignores_unfit_partitions(const TableOptions& options) {
   return options.compat == Compat::Dlt && write_mode(options) != WriteMode::ReplacePartitions;
 }
 
+/// What becomes of a value that does not fit its column. An evolution engine makes no variants.
+TypeConflict conflict_rule(const TableOptions& options);
+
 /// Whether nested tables get `_dlt_root_id`.
 bool wants_root_key(const TableOptions& options);
 

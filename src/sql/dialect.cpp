@@ -17,10 +17,11 @@ std::string Dialect::literal(const Literal& value) const {
     case TypeName::Binary: return bytes(text);
     case TypeName::Bigint:
     case TypeName::Decimal:
-      if (classify_number(text)) return text;
+      if (classify_number(text)) return value.type.is(TypeName::Bigint) ? text : fraction(text);
       [[fallthrough]];
     // A bare fraction would be read as a decimal, and NaN has no bare form.
-    case TypeName::Double: return fmt::format("CAST({} AS {})", string(text), type(value.type));
+    case TypeName::Double:
+      return fmt::format("CAST({} AS {})", string(text), cast_type(value.type));
     default: return string(text);
   }
 }
@@ -91,6 +92,15 @@ std::string Dialect::alter_column(const SchemaChange& change) const {
   }
 }
 
+std::string Dialect::insert_staged(const InsertStaged& step) const {
+  std::vector<std::string> values;
+  values.reserve(step.columns.size());
+  for (const std::string& column : step.columns) values.push_back(staged_value(step.table, column));
+  return fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", relation({step.table}),
+                     name_list(step.columns), fmt::join(values, ", "),
+                     Scope(*this, {step.table, true}, step.where).source_and_where());
+}
+
 std::string Dialect::update_from_staged(const UpdateFromStaged& step) const {
   // Each side is filtered in a scope of its own, where bare column names are unambiguous.
   Scope stored(*this, {step.table}, step.where);
@@ -98,7 +108,8 @@ std::string Dialect::update_from_staged(const UpdateFromStaged& step) const {
   std::vector<std::string> renamed;
   std::vector<std::string> assignments;
   const auto bring = [&](const std::string& column) {
-    renamed.push_back(fmt::format("{} AS _stowline_new_{}", identifier(column), renamed.size()));
+    renamed.push_back(
+        fmt::format("{} AS _stowline_new_{}", staged_value(step.table, column), renamed.size()));
     return fmt::format("_stowline_new_{}", renamed.size() - 1);
   };
   assignments.reserve(step.columns.size());
@@ -119,34 +130,32 @@ std::string Dialect::update_from_staged(const UpdateFromStaged& step) const {
 
 std::string Dialect::statement(const Step& step) const {
   return std::visit(
-      Overloaded{
-          [&](const CreateDataset& create) { return create_dataset(create.dataset); },
-          [&](const CreateTable& create) { return create_table(create.table); },
-          [&](const DropTable& drop) { return "DROP TABLE " + relation({drop.table}); },
-          [&](const AlterColumn& alter) { return alter_column(alter.change); },
-          [&](const DescribeColumn& describe) { return describe_column(describe); },
-          [&](const Delete& remove) {
-            if (remove.where.is_every_row()) return "TRUNCATE TABLE " + relation({remove.table});
-            return "DELETE FROM " + Scope(*this, {remove.table}, remove.where).source_and_where();
-          },
-          [&](const InsertStaged& insert) {
-            return fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}",
-                               relation({insert.table}), name_list(insert.columns),
-                               Scope(*this, {insert.table, true}, insert.where).source_and_where());
-          },
-          [&](const InsertValues& insert) {
-            std::vector<std::string> rows;
-            rows.reserve(insert.rows.size());
-            for (const auto& row : insert.rows) rows.push_back(literal_list(row));
-            return fmt::format("INSERT INTO {} ({}) VALUES {}", relation({insert.table}),
-                               name_list(insert.columns), fmt::join(rows, ", "));
-          },
-          [&](const UpdateFromStaged& update) { return update_from_staged(update); },
-          [&](const SetColumn& set) {
-            const Scope stored(*this, {set.table}, set.where);
-            return fmt::format("UPDATE {} SET {} = {}{}", stored.source(), identifier(set.column),
-                               literal(set.value), stored.where_clause());
-          }},
+      Overloaded{[&](const CreateDataset& create) { return create_dataset(create.dataset); },
+                 [&](const CreateTable& create) { return create_table(create.table); },
+                 [&](const DropTable& drop) { return "DROP TABLE " + relation({drop.table}); },
+                 [&](const AlterColumn& alter) { return alter_column(alter.change); },
+                 [&](const DescribeColumn& describe) { return describe_column(describe); },
+                 [&](const Delete& remove) {
+                   const Scope rows(*this, {remove.table}, remove.where);
+                   return rows.condition().empty() ? "TRUNCATE TABLE " + relation({remove.table})
+                                                   : "DELETE FROM " + rows.source_and_where();
+                 },
+                 [&](const DescribeTable& describe) { return describe_table(describe.table); },
+                 [&](const InsertStaged& insert) { return insert_staged(insert); },
+                 [&](const InsertValues& insert) {
+                   std::vector<std::string> rows;
+                   rows.reserve(insert.rows.size());
+                   for (const auto& row : insert.rows) rows.push_back(literal_list(row));
+                   return fmt::format("INSERT INTO {} ({}) VALUES {}", relation({insert.table}),
+                                      name_list(insert.columns), fmt::join(rows, ", "));
+                 },
+                 [&](const UpdateFromStaged& update) { return update_from_staged(update); },
+                 [&](const SetColumn& set) {
+                   const Scope stored(*this, {set.table}, set.where);
+                   return fmt::format("UPDATE {} SET {} = {}{}", stored.source(),
+                                      identifier(set.column), literal(set.value),
+                                      stored.where_clause());
+                 }},
       step.action);
 }
 

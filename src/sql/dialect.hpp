@@ -24,7 +24,32 @@ class Dialect {
   [[nodiscard]] virtual std::string type(const DataType& type) const = 0;
   [[nodiscard]] std::string literal(const Literal& value) const;
 
+  /// Statements that rebuild a table under another partitioning, each ending in a new line. There
+  /// are none where partitions are only a matter of bookkeeping.
+  [[nodiscard]] virtual std::string repartition(const Table& /*table*/,
+                                                const Partitioning& /*wanted*/) const {
+    return {};
+  }
+
  protected:
+  [[nodiscard]] std::string name_list(const std::vector<std::string>& names) const;
+
+  [[nodiscard]] virtual std::string cast_type(const DataType& to) const { return type(to); }
+  /// An exact number that is not a bigint.
+  [[nodiscard]] virtual std::string fraction(const std::string& digits) const { return digits; }
+  /// A staged column as a value for the stored one.
+  [[nodiscard]] virtual std::string staged_value(const TableRef& /*table*/,
+                                                 const std::string& column) const {
+    return identifier(column);
+  }
+  /// A condition that holds for every row, where the table refuses to be read without one.
+  [[nodiscard]] virtual std::string demanded_filter(const Relation& /*relation*/,
+                                                    const Predicate& /*where*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual bool needs_alias(const Relation& /*relation*/) const { return false; }
+
+  [[nodiscard]] virtual std::string describe_table(const Table& table) const = 0;
   [[nodiscard]] virtual std::string create_dataset(const DatasetRef& dataset) const = 0;
   [[nodiscard]] virtual std::string create_table(const Table& table) const = 0;
   [[nodiscard]] virtual std::string describe_column(const DescribeColumn& step) const = 0;
@@ -38,7 +63,7 @@ class Dialect {
  private:
   class Scope;
 
-  [[nodiscard]] std::string name_list(const std::vector<std::string>& names) const;
+  [[nodiscard]] std::string insert_staged(const InsertStaged& step) const;
   [[nodiscard]] std::string literal_list(const std::vector<Literal>& values) const;
   [[nodiscard]] std::string output(const Output& output) const;
   [[nodiscard]] std::string alter_column(const SchemaChange& change) const;

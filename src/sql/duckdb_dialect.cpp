@@ -65,7 +65,9 @@ std::string DuckDbDialect::schema(const DatasetRef& dataset) const {
 std::string DuckDbDialect::relation(const Relation& relation) const {
   const TableRef& table = relation.table;
   if (relation.staged)
-    return identifier(fmt::format("staged {}.{}", table.dataset.name, table.name));
+    return identifier(fmt::format("staged {}{}.{}",
+                                  table.dataset.project.empty() ? "" : table.dataset.project + '.',
+                                  table.dataset.name, table.name));
   return schema(table.dataset) + '.' + identifier(table.name);
 }
 
@@ -81,6 +83,12 @@ DataType DuckDbDialect::parse_type(const std::string& name) {
   for (const auto& [known, type] : duckdb_types()) {
     if (known == name) return type;
   }
+  // Types of hand-made columns that DuckDB converts to exactly, or else refuses.
+  if (name == "UUID" || name.starts_with("ENUM(")) return {};
+  if (name == "TIMESTAMP_NS") return DataType::zoneless_timestamp();
+  if (name == "UTINYINT" || name == "USMALLINT" || name == "UINTEGER") return {TypeName::Bigint};
+  if (name == "UBIGINT" || name == "HUGEINT" || name == "UHUGEINT")
+    return DataType::decimal(max_decimal_digits, 0);
   constexpr std::string_view prefix = "DECIMAL(";
   if (!name.starts_with(prefix) || !name.ends_with(')')) return {.foreign = name};
   DataType decimal = DataType::of(TypeName::Decimal);
@@ -100,6 +108,10 @@ std::string DuckDbDialect::create_table(const Table& table) const {
                                   column.nullable ? "" : " NOT NULL"));
   }
   return fmt::format("CREATE TABLE {} ({})", relation({table.ref}), fmt::join(columns, ", "));
+}
+
+std::string DuckDbDialect::describe_table(const Table& table) const {
+  return fmt::format("COMMENT ON TABLE {} IS {}", relation({table.ref}), string(table.description));
 }
 
 std::string DuckDbDialect::describe_column(const DescribeColumn& step) const {
@@ -138,6 +150,18 @@ std::string DuckDbDialect::staged_rows(const StagedTable& staged) const {
   }
   return fmt::format("SELECT {} {}", fmt::join(columns, ", "),
                      staged.files.empty() ? "WHERE FALSE" : "FROM " + parquet_scan(staged.files));
+}
+
+// A view: the parts are read once, by the statement that stores them.
+std::string DuckDbDialect::stage(const StagedTable& staged) const {
+  return fmt::format("CREATE OR REPLACE TEMP VIEW {} AS {}", relation({staged.table, true}),
+                     staged_rows(staged));
+}
+
+std::string DuckDbDialect::export_parquet(const StagedTable& staged,
+                                          const std::filesystem::path& file) const {
+  return fmt::format("COPY ({}) TO {} (FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION V1)",
+                     staged_rows(staged), string(file.string()));
 }
 
 }  // namespace stowline

@@ -25,8 +25,11 @@ class DuckDbDialect final : public Dialect {
 
   /// A table expression over local Parquet files, whose fields are matched by name.
   [[nodiscard]] std::string parquet_scan(const std::vector<std::filesystem::path>& files) const;
-  /// A query that gives the staged rows in their columns' types.
-  [[nodiscard]] std::string staged_rows(const StagedTable& staged) const;
+  /// Makes the rows readable as their table's staged relation.
+  [[nodiscard]] std::string stage(const StagedTable& staged) const;
+  /// Writes the rows to one file that has every column, and no other field.
+  [[nodiscard]] std::string export_parquet(const StagedTable& staged,
+                                           const std::filesystem::path& file) const;
 
  protected:
   [[nodiscard]] std::string create_dataset(const DatasetRef& dataset) const override;
@@ -38,7 +41,10 @@ class DuckDbDialect final : public Dialect {
   [[nodiscard]] std::string truncate(const std::string& timestamp, const DataType& type,
                                      bool to_hour) const override;
 
+  [[nodiscard]] std::string describe_table(const Table& table) const override;
+
  private:
+  [[nodiscard]] std::string staged_rows(const StagedTable& staged) const;
   [[nodiscard]] std::string schema(const DatasetRef& dataset) const;
 };
 

@@ -21,7 +21,12 @@ Dialect::Scope::Scope(const Dialect& dialect, const Relation& relation, const Pr
     : dialect_(&dialect),
       relation_(dialect.relation(relation)),
       depth_(depth),
-      condition_(render(where)) {}
+      aliased_(dialect.needs_alias(relation)),
+      condition_(render(where)) {
+  const std::string demanded = dialect.demanded_filter(relation, where);
+  if (!demanded.empty())
+    condition_ = condition_.empty() ? demanded : demanded + " AND " + condition_;
+}
 
 std::string Dialect::Scope::row() {
   aliased_ = true;
@@ -118,15 +123,14 @@ std::string Dialect::Scope::render(const LinksTo& links) {
 
 std::string Dialect::Scope::render(const ChangesAsDouble& changes) {
   const std::string column = dialect_->identifier(changes.column.name);
-  const std::string beyond =
-      fmt::format("{0} NOT BETWEEN -{1} AND {1}", column, std::int64_t{1} << 53U);
+  std::string beyond = fmt::format("{0} NOT BETWEEN -{1} AND {1}", column, std::int64_t{1} << 53U);
   if (!changes.column.type.is(TypeName::Decimal)) return beyond;
   // The CASE keeps the cast back from overflowing.
   return fmt::format(
       "CASE WHEN {1} THEN TRUE ELSE CAST(CAST(CAST(CAST({0} AS {3}) AS {2}) AS {3}) AS {4}) <> {0} "
       "END",
-      column, beyond, dialect_->type(DataType::of(TypeName::Double)), dialect_->type({}),
-      dialect_->type(changes.column.type));
+      column, beyond, dialect_->cast_type(DataType::of(TypeName::Double)), dialect_->cast_type({}),
+      dialect_->cast_type(changes.column.type));
 }
 
 std::string Dialect::Scope::render(const Not& negation) {

@@ -35,7 +35,7 @@ class Dialect::Scope {
   const Dialect* dialect_;
   std::string relation_;
   int depth_;
-  bool aliased_ = false;
+  bool aliased_;
   std::string condition_;
 };
 

@@ -1,5 +1,7 @@
 #include "faulty_environment.hpp"
 
+#include <gtest/gtest.h>
+
 #include <utility>
 
 namespace stowline {
@@ -94,6 +96,10 @@ class FaultyEnvironment::Warehouse final : public Destination {
       : faults_(&faults), real_(std::move(real)) {}
 
   [[nodiscard]] const Dialect& dialect() const override { return real_->dialect(); }
+  [[nodiscard]] bool rolls_back_schema_changes() const override {
+    return real_->rolls_back_schema_changes();
+  }
+  void explain(const Plan& plan) override { real_->explain(plan); }
   std::vector<Table> inspect(const std::vector<TableRef>& tables) override {
     return faults_->pass("inspect", ErrorKind::Destination, [&] { return real_->inspect(tables); });
   }
@@ -105,17 +111,18 @@ class FaultyEnvironment::Warehouse final : public Destination {
   }
 
   // Each statement of the transaction can fail, for real, and so can the answer to its commit.
-  std::vector<std::int64_t> commit(const Steps& steps) override {
+  std::vector<std::int64_t> commit(const Plan& plan) override {
+    const Steps& steps = plan.steps;
     for (auto step = steps.begin(); step != steps.end(); ++step) {
       faults_->pass(
           "statement", ErrorKind::Destination, [] {},
           [&] {
-            Steps broken(steps.begin(), step + 1);
-            broken.push_back({DropTable{{{"main"}, "no such table"}}});
-            real_->commit(broken);
+            Plan broken{.steps = {steps.begin(), step + 1}};
+            broken.steps.push_back({DropTable{{{"main"}, "no such table"}}});
+            EXPECT_THROW(real_->commit(broken), Error);
           });
     }
-    return faults_->pass("commit", ErrorKind::CommitUnknown, [&] { return real_->commit(steps); });
+    return faults_->pass("commit", ErrorKind::CommitUnknown, [&] { return real_->commit(plan); });
   }
 
  private:

@@ -17,6 +17,15 @@ class DuckDbDestination final : public Destination {
 
   [[nodiscard]] const Dialect& dialect() const override { return sql_; }
 
+  [[nodiscard]] bool rolls_back_schema_changes() const override { return true; }
+
+  void explain(const Plan& plan) override {
+    activity_.statements.push_back({.sql = "BEGIN TRANSACTION;", .access = "none"});
+    for (const Step& step : plan.steps)
+      activity_.statements.push_back(describe_step(step, sql_.statement(step)));
+    activity_.statements.push_back({.sql = "COMMIT TRANSACTION;", .access = "none"});
+  }
+
   std::vector<Table> inspect(const std::vector<TableRef>& tables) override {
     std::vector<Table> found;
     if (!file_.is_attached() || tables.empty()) return found;
@@ -28,16 +37,20 @@ class DuckDbDestination final : public Destination {
       names.push_back(fmt::format("lower({})", sql_.string(name)));
     }
     const std::string query = fmt::format(
-        "SELECT schema_name || '.' || table_name AS name, column_name, data_type, is_nullable, "
-        "column_default IS NOT NULL, comment "
-        "FROM duckdb_columns() WHERE database_name = current_database() AND lower(name) IN ({}) "
-        "ORDER BY table_oid, column_index",
+        "SELECT c.schema_name || '.' || c.table_name AS name, column_name, data_type, is_nullable, "
+        "column_default IS NOT NULL, c.comment, t.comment, t.table_oid IS NULL "
+        "FROM duckdb_columns() AS c LEFT JOIN duckdb_tables() AS t USING (table_oid) "
+        "WHERE c.database_name = current_database() AND lower(name) IN ({}) ORDER BY c.table_oid, "
+        "column_index",
         fmt::join(names, ", "));
     engine().query(query, [&](const Row& row) {
       const auto table = wanted.find(ascii_lower(row[0].text.value()));
       if (table == wanted.end()) return;
+      if (row[7].text == "true")
+        fail(ErrorKind::Data, "{} is a view, which cannot be loaded into. Choose another name",
+             table->second->name);
       if (found.empty() || found.back().ref != *table->second)
-        found.push_back({.ref = *table->second});
+        found.push_back({.ref = *table->second, .description = row[6].text.value_or("")});
       found.back().columns.add({.name = ascii_lower(row[1].text.value()),
                                 .type = DuckDbDialect::parse_type(row[2].text.value()),
                                 .nullable = row[3].text == "true",
@@ -47,11 +60,7 @@ class DuckDbDestination final : public Destination {
     return found;
   }
 
-  // A view: the parts are read once, by the statement that stores them.
-  void stage(const StagedTable& rows) override {
-    engine().execute(fmt::format("CREATE OR REPLACE TEMP VIEW {} AS {}",
-                                 sql_.relation({rows.table, true}), sql_.staged_rows(rows)));
-  }
+  void stage(const StagedTable& rows) override { engine().execute(sql_.stage(rows)); }
 
   void select(const Select& query, const std::function<void(const Row&)>& on_row) override {
     try {
@@ -62,12 +71,12 @@ class DuckDbDestination final : public Destination {
     }
   }
 
-  std::vector<std::int64_t> commit(const Steps& steps) override {
+  std::vector<std::int64_t> commit(const Plan& plan) override {
     if (!file_.is_attached()) attach_new_file();
     std::vector<std::int64_t> changed;
     // If a step fails, closing the connection rolls the transaction back.
     engine().execute("BEGIN TRANSACTION");
-    for (const Step& step : steps) changed.push_back(run(step));
+    for (const Step& step : plan.steps) changed.push_back(run(step));
     try {
       engine().execute_to_the_end("COMMIT TRANSACTION");
     } catch (const Error& error) {
@@ -101,8 +110,10 @@ class DuckDbDestination final : public Destination {
       return dropped + engine().execute(sql_.statement(step));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Destination || step.table() == nullptr) throw;
-      // A constraint that the user added by hand refuses the data; trying again cannot help.
-      const bool refused = error.reason().find("Constraint Error") != std::string::npos;
+      // What the user has made by hand refuses the load, and trying again cannot help.
+      const bool refused = is_bad_sql(error) ||
+                           error.reason().find("Constraint Error") != std::string::npos ||
+                           error.reason().find("Dependency Error") != std::string::npos;
       fail(refused ? ErrorKind::Data : ErrorKind::Destination, "DuckDB could not {} in {}: {}",
            step.verb(), step.table()->name, error.reason().substr(0, error.reason().find("\n\n")));
     }

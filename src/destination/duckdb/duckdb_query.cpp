@@ -21,7 +21,8 @@ ReadableColumn readable(const std::string& name, const std::string& type_name) {
   const DataType type = DuckDbDialect::parse_type(type_name);
   const std::string as_text = fmt::format("CAST({} AS VARCHAR)", column);
   if (type.is(TypeName::Date) || type.precision == 32) return {{name, type.name}, as_text};
-  if (type.foreign.empty()) return {{name, type.name}, column};
+  if (type.foreign.empty() && DuckDbDialect().type(type) == type_name)
+    return {{name, type.name}, column};
   if (type_name.ends_with(']') || type_name.starts_with("STRUCT") || type_name.starts_with("MAP")) {
     return {{name, TypeName::Json}, fmt::format("CAST(to_json({}) AS VARCHAR)", column)};
   }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "destination/destination.hpp"
+#include "engine/duckdb_engine.hpp"
+#include "stowline/query.hpp"
+
+namespace stowline {
+
+struct BigQueryRequest {
+  std::string project;
+  BigQuerySettings settings;
+  CommitMode commit = CommitMode::Atomic;
+  EngineSettings engine;
+  /// Nothing is written or billed.
+  bool read_only = false;
+  /// Nothing is contacted.
+  bool offline = false;
+  std::shared_ptr<Spending> spending;
+};
+
+std::unique_ptr<Destination> open_bigquery(BigQueryRequest request);
+
+/// Runs a user's query, once BigQuery's dry run has shown that it only reads and is within the cap.
+void query_bigquery(const BigQueryRequest& request, const std::string& dataset,
+                    const std::string& sql, ResultSink& sink);
+
+/// Refuses settings that BigQuery could not be reached with.
+void validate_bigquery_settings(const BigQuerySettings& settings);
+
+}  // namespace stowline

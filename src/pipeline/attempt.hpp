@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "ledger/ledger_writer.hpp"
+#include "package/combine.hpp"
+#include "pipeline/committer.hpp"
+#include "pipeline/report_builder.hpp"
+
+namespace stowline {
+
+/// One try at a commit, from opening the warehouse to closing it.
+class Attempt {
+ public:
+  Attempt(const Environment& environment, const CommitJob& job, const RunOptions& options,
+          const OpenRequest& request, Path scratch);
+
+  /// Completes what earlier loads of these tables left halfway, and returns their ids.
+  std::vector<std::string> finish_interrupted(const std::vector<CombinedLoad>& loads);
+  /// Whether every table has a receipt under the job's own load id, or was skipped by `report`.
+  [[nodiscard]] bool has_landed(const std::vector<CombinedLoad>& loads, const Report& report);
+
+  void plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report);
+  /// Commits the plan, or for a dry run explains it.
+  void finish(ReportBuilder& report);
+
+ private:
+  struct Books {
+    Books(Destination& destination, const DatasetRef& dataset)
+        : ledger(destination, dataset), writer(ledger, destination.rolls_back_schema_changes()) {}
+    Ledger ledger;
+    LedgerWriter writer;
+    Named<Cursor> cursors;
+  };
+
+  [[nodiscard]] TableRef root_of(const PackedLoad& load) const;
+  Books& books_of(const DatasetRef& dataset);
+  void plan_root(const CombinedLoad& combined, ReportBuilder& report);
+  void keep_books(const CombinedLoad& combined, const Preparation& prepared);
+  void refuse_if_stale(const CombinedLoad& combined);
+  std::optional<PartitionSet> find_key_partitions(const PreparedLoad& load);
+  void stage_cursors(const Books& books, const Path& file);
+
+  const Environment& environment_;
+  const CommitJob& job_;
+  const RunOptions& options_;
+  EngineSettings engine_;
+  Path scratch_;
+  std::unique_ptr<Destination> destination_;
+  std::map<DatasetRef, Books> books_;
+  Plan plan_;
+};
+
+}  // namespace stowline

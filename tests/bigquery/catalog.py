@@ -33,6 +33,8 @@ class Catalog:
         # Asking the emulator is slow, and every change to a table passes through here.
         self._tables: dict[TableName, Json] = {}
         self._writes: Counter[TableName] = Counter()
+        # The tables whose statistics were read after their last change.
+        self._current: set[TableName] = set()
 
     def dataset(self, name: TableName) -> Json:
         path = name.dataset_path
@@ -60,13 +62,15 @@ class Catalog:
             return None
 
     def get(self, name: TableName) -> Json:
-        self._tables.pop(name, None)
-        table = self.describe(name)
-        if self._writes[name]:
-            # The emulator's numRows still counts deleted rows.
-            listed = self._emulator.call("GET", f"{name.path}/data?maxResults=0")
-            table["numRows"] = listed["totalRows"]
-        return table
+        if name not in self._current or name not in self._tables:
+            self._tables.pop(name, None)
+            self.describe(name)
+            if self._writes[name]:
+                # The emulator's numRows still counts deleted rows.
+                listed = self._emulator.call("GET", f"{name.path}/data?maxResults=0")
+                self._tables[name]["numRows"] = listed["totalRows"]
+            self._current.add(name)
+        return self.describe(name)
 
     def insert(self, name: TableName, table: Json, inherit: bool = True) -> Json:
         schemas.check_table(table)
@@ -123,6 +127,7 @@ class Catalog:
     def note_write(self, name: TableName) -> None:
         """New rows change a table's etag, and vanish if their partition has expired."""
         self._writes[name] += 1
+        self._current.discard(name)
         self._expire_partitions(name)
 
     def _expire_partitions(self, name: TableName) -> None:
@@ -133,5 +138,6 @@ class Catalog:
         self._emulator.run_sql(name.project, f"DELETE FROM {name.sql} WHERE {condition}")
 
     def _remember(self, name: TableName, stored: Json) -> None:
+        self._current.discard(name)
         location = self.dataset(name).get("location", "US")
         self._tables[name] = renamed(stored, STORED_FLAG, FLAG) | {"location": location}

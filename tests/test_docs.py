@@ -117,7 +117,8 @@ def test_the_readme_lists_every_page() -> None:
 def test_every_option_and_choice_is_documented() -> None:
     source = (ROOT / "src" / "config" / "option_fields.hpp").read_text()
     names = set(re.findall(r'"([a-z][a-z0-9_-]*)"', source))
-    documented = set(re.findall(r"`([^`]+)`", prose(ROOT / "docs" / "options.md")))
+    pages = prose(ROOT / "docs" / "options.md") + prose(ROOT / "docs" / "bigquery.md")
+    documented = set(re.findall(r"`([^`]+)`", pages))
     assert {"primary_key", "delete-insert"} <= names
     assert not names - documented
 

@@ -25,19 +25,6 @@ void adbc(Function function, Args... args) {
   if (status != ADBC_STATUS_OK) throw Error(ErrorKind::Destination, std::string(trimmed(message)));
 }
 
-template <class Handle, AdbcStatusCode (*release)(Handle*, AdbcError*)>
-struct Owned {
-  Handle handle{};
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    AdbcError error{};
-    if (handle.private_data != nullptr) release(&handle, &error);
-    if (error.release != nullptr) error.release(&error);
-  }
-};
-
 template <class T>
 T from_duckdb(arrow::Result<T> result) {
   if (!result.ok()) throw Error(ErrorKind::Destination, result.status().message());
@@ -47,6 +34,19 @@ T from_duckdb(arrow::Result<T> result) {
 }  // namespace
 
 class DuckDbEngine::Connection {
+  template <class Handle, AdbcStatusCode (*release)(Handle*, AdbcError*)>
+  struct Owned {
+    Handle handle{};
+    Owned() = default;
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() {
+      AdbcError error{};
+      if (handle.private_data != nullptr) release(&handle, &error);
+      if (error.release != nullptr) error.release(&error);
+    }
+  };
+
  public:
   explicit Connection(const EngineSettings& settings) {
     adbc(AdbcDatabaseNew, &database_.handle);

@@ -77,6 +77,7 @@ Reply GoogleApi::send_once(HttpRequest& request, const std::stop_token& stop) {
     request.headers.push_back("X-Goog-User-Project: " + settings_.quota_project);
   Reply reply{http_.send(request, stop), {}};
   request.headers.resize(given);
+  if (reply.status() != 0) has_answered_ = true;
   reply.body = JsonValue::parse(reply.http.body, nullptr, /*allow_exceptions=*/false);
   if (reply.body.is_object()) return reply;
   if (reply.ok() && !trimmed(reply.http.body).empty())
@@ -95,7 +96,12 @@ Reply GoogleApi::send(HttpRequest request) {
 Reply GoogleApi::call(const HttpRequest& request) {
   Backoff waits = backoff();
   Reply reply = send(request);
-  while (reply.is_transient() && waits.wait()) reply = send(request);
+  // A server that has never answered is more likely a wrong address than an outage.
+  constexpr int most_tries_unanswered = 5;
+  for (int tries = 1;
+       reply.is_transient() && (has_answered_ || tries < most_tries_unanswered) && waits.wait();
+       ++tries)
+    reply = send(request);
   return reply;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <atomic>
 #include <string>
 
 #include "google/backoff.hpp"
@@ -61,6 +62,7 @@ class GoogleApi {
   std::stop_token stop_;
   HttpClient http_;
   Credentials credentials_;
+  std::atomic<bool> has_answered_ = false;
 };
 
 /// Refuses an endpoint to which a token could not be sent safely.

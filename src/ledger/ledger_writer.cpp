@@ -101,7 +101,8 @@ Steps LedgerWriter::opening_steps(bool assume_tables_exist) const {
   return as_bookkeeping(std::move(steps));
 }
 
-Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) const {
+Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now,
+                                  bool is_load_listed) const {
   Steps steps = updates_;
   if (writes_cursors_)
     steps.push_back(
@@ -113,10 +114,10 @@ Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) 
                         Literal::of_integer(0),
                         Literal::of_timestamp(now),
                         {}});
-  steps.push_back({std::move(loads)});
+  if (!is_load_listed) steps.push_back({std::move(loads)});
   // Each root's receipts are one step, and its last.
   for (const Receipt& receipt : receipts_) {
-    if (steps.back().root.name != receipt.root_table)
+    if (&receipt == receipts_.data() || steps.back().root.name != receipt.root_table)
       steps.push_back(
           {.action = insert_into(ledger_table::receipts), .root = ref(receipt.root_table)});
     std::get<InsertValues>(steps.back().action)

@@ -27,9 +27,11 @@ class LedgerWriter {
   [[nodiscard]] StagedTable staged_cursors(const std::filesystem::path& file,
                                            std::int64_t rows) const;
 
-  /// What must come before the load's own steps, and what comes after them.
+  /// What must come before the load's own steps, and what comes after them. A load is already
+  /// listed in `_dlt_loads` when a free commit has landed some of its tables.
   [[nodiscard]] Steps opening_steps(bool assume_tables_exist) const;
-  [[nodiscard]] Steps closing_steps(const std::string& load_id, std::int64_t now) const;
+  [[nodiscard]] Steps closing_steps(const std::string& load_id, std::int64_t now,
+                                    bool is_load_listed) const;
 
  private:
   [[nodiscard]] TableRef ref(const std::string& table) const { return {ledger_->dataset(), table}; }

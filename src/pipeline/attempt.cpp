@@ -77,12 +77,13 @@ void Attempt::plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report
   // Schema changes go first, where a warehouse that cannot roll them back needs them.
   std::ranges::stable_partition(plan_.steps, &Step::changes_schema);
   const std::int64_t now = now_micros();
-  for (const auto& [dataset, books] : books_) {
+  for (auto& [dataset, books] : books_) {
     if (find_by(plan_.roots, &TableRef::dataset, dataset) == nullptr) continue;
     stage_cursors(books, scratch_ / fmt::format("cursors-{}.parquet", plan_.steps.size()));
     const Steps opening = books.writer.opening_steps(options_.offline);
     plan_.steps.insert(plan_.steps.begin(), opening.begin(), opening.end());
-    std::ranges::move(books.writer.closing_steps(job_.load_id, now),
+    const bool is_listed = !books.ledger.receipts(text_is("load_id", {job_.load_id})).empty();
+    std::ranges::move(books.writer.closing_steps(job_.load_id, now, is_listed),
                       std::back_inserter(plan_.steps));
   }
 }

@@ -55,7 +55,9 @@ bool can_widen(const DataType& from, const DataType& to) {
     if (to.is(from.name)) return bits_of(to) > bits_of(from);
   }
   if (!from.is(TypeName::Bigint) && !from.is(TypeName::Decimal)) return false;
-  if (to.is(TypeName::Double)) return to.precision == 0;
+  // BigQuery alters NUMERIC to FLOAT64, but not BIGNUMERIC.
+  if (to.is(TypeName::Double))
+    return to.precision == 0 && whole_digits_of(from) <= 29 && from.scale <= 9;
   return to.is(TypeName::Decimal) && to.scale >= from.scale &&
          whole_digits_of(to) >= whole_digits_of(from);
 }

@@ -24,7 +24,7 @@ constexpr std::string_view reserved_words =
     "over partition preceding proto qualify range recursive respect right rollup rows safe_cast "
     "select set some struct tablesample then to "
     "treat true unbounded union unnest using when where window with within "
-    "check constraint delete foreign insert primary replace update value values ";
+    "check constraint delete foreign insert primary replace table update value values ";
 
 std::string in_quotes(std::string_view text, char quote) {
   std::string quoted(1, quote);

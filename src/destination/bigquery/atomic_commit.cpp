@@ -16,9 +16,7 @@ StatementReport control_statement(const char* sql) {
 }
 
 [[noreturn]] void fail_transaction(const EndedJob& job) {
-  if (job.message().find(overtaken) != std::string::npos)
-    throw Error(ErrorKind::Conflict, "other loads keep committing to this table first", {},
-                Retry::Transient);
+  if (job.message().find(overtaken) != std::string::npos) throw lost_race();
   const bool is_data = job.message().find("PARSE_JSON") != std::string::npos ||
                        job.message().find("cannot round-trip") != std::string::npos;
   if (is_data)
@@ -94,17 +92,22 @@ void AtomicCommit::add_guard(const TableRef& root) {
       Access::None, "keeps other loads out", true};
   transaction_.push_back({session_.pricer.price(lock, session_.dialect.statement(lock))});
 
-  const Select receipts{.from = {{root.dataset, ledger_table::receipts}},
-                        .outputs = {{"root_table"}},
-                        .where = of_root};
-  StatementReport check{.sql = session_.dialect.require_count(
-                                   receipts.from.table, of_root,
-                                   std::ssize(session_.catalog.select(receipts)), overtaken) +
-                               ';',
-                        .access = "none",
-                        .reason = "fails if another load came first"};
-  session_.pricer.price_reads(reads_of(receipts), check);
-  transaction_.push_back({std::move(check)});
+  std::vector<TableRef> witnesses = {{root.dataset, ledger_table::receipts}};
+  // A free load that is under way has no receipt yet.
+  if (const TableRef journal{root.dataset, ledger_table::journal};
+      session_.catalog.resource(journal) != nullptr)
+    witnesses.push_back(journal);
+  for (const TableRef& table : witnesses) {
+    const Select rows{.from = {table}, .outputs = {{"root_table"}}, .where = of_root};
+    StatementReport check{
+        .sql = session_.dialect.require_count(
+                   table, of_root, std::ssize(session_.catalog.select(rows)), overtaken) +
+               ';',
+        .access = "none",
+        .reason = "fails if another load came first"};
+    session_.pricer.price_reads(reads_of(rows), check);
+    transaction_.push_back({std::move(check)});
+  }
 }
 
 std::string AtomicCommit::script() const {

@@ -131,14 +131,17 @@ JsonValue evolved_fields(const JsonValue& stored, const Table& target) {
 void Catalog::converge(const Table& target) {
   Backoff waits = client_->api().backoff();
   do {
-    const auto stored = client_->get_table(target.ref);
+    auto stored = client_->get_table(target.ref);
     if (!stored) {
-      if (client_->insert_table(table_resource(target))) return;
-      continue;
+      stored = client_->insert_table(table_resource(target));
+      if (!stored) continue;
     }
     JsonValue changes = metadata_changes(table_from_resource(target.ref, *stored), target);
     if (JsonValue fields = evolved_fields(*stored, target); fields != fields_of(*stored))
       changes["schema"]["fields"] = std::move(fields);
+    // Under a dataset's default expiry, receipts would go while later tables live on.
+    if (is_bookkeeping_table(target.ref) && !text_at(*stored, "/expirationTime").empty())
+      changes["expirationTime"] = nullptr;
     if (changes.empty() || client_->patch_table(target.ref, changes, text_at(*stored, "/etag")))
       return;
   } while (waits.wait());

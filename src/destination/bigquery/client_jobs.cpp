@@ -113,8 +113,11 @@ void BigQueryClient::append_rows(const std::string& job_id, const TableRef& tabl
 
 Reply BigQueryClient::dry_run(JsonValue configuration) {
   configuration["dryRun"] = true;
-  return api_.call(
+  Reply reply = api_.call(
       json_request("POST", project_url(project_) + "/jobs", job_resource("", configuration)));
+  // A user's query may read only datasets that the client has never seen.
+  if (location_.empty()) location_ = text_at(reply.body, "/jobReference/location");
+  return reply;
 }
 
 JsonValue BigQueryClient::read_results(const EndedJob& job, const RowSink& sink) {

@@ -149,6 +149,13 @@ void FreeCommit::replace_partitions(const Table& target, const Work& work, JsonV
   const PartitionSet filled = work.insert != nullptr
                                   ? session_.stager.partitions(target.ref, partitioning, type)
                                   : PartitionSet(partitioning, type);
+  if (filled.size() > 1'000) {
+    fail(ErrorKind::Data,
+         "commit: free takes a copy job for each of the {} partitions of {}, and BigQuery may "
+         "allow a table only 1,500 jobs a day. "
+         "Load at most 1,000 at a time, or use commit: atomic",
+         filled.size(), target.ref.name);
+  }
   if (work.insert != nullptr) stage_for_copying(target, work);
   for (const Literal& start : filled.starts())
     operations.push_back(

@@ -31,6 +31,12 @@ std::int64_t Journal::receipts() {
                                              .where = text_is("root_table", {root_.name})}));
 }
 
+std::int64_t Journal::receipts_now() {
+  return std::ssize(Catalog(session_.client.get())
+                        .select({.from = {{root_.dataset, ledger_table::receipts}},
+                                 .where = text_is("root_table", {root_.name})}));
+}
+
 std::optional<JournalEntry> Journal::unfinished() {
   // Receipts are read first: a load that ends in between then shows as unfinished, which is safe.
   const std::int64_t count = receipts();
@@ -54,9 +60,7 @@ bool Journal::can_finish(const JournalEntry& entry) {
       }))
     return true;
   // Staging is also gone when its owner has just finished.
-  const std::int64_t before = receipts();
-  session_.catalog.forget({root_.dataset, ledger_table::receipts});
-  if (receipts() != before)
+  if (receipts_now() != receipts())
     throw Error(ErrorKind::Conflict, "another run has finished a load of this table", {},
                 Retry::Transient);
   return false;
@@ -74,6 +78,8 @@ void Journal::refuse_expired(const JournalEntry& entry) const {
 
 void Journal::begin(const JournalEntry& entry) {
   const std::int64_t receipts_before = receipts();
+  // An atomic load takes no turn, and shows only by its receipt.
+  if (receipts_now() != receipts_before) throw lost_race();
   std::int64_t turn = 0;
   for (const auto& row : entries()) turn = std::max(turn, row[Turn].integer() + 1);
   session_.catalog.converge(ledger_table_named(table_));
@@ -99,18 +105,20 @@ void Journal::begin(const JournalEntry& entry) {
     for (const auto& found : entries()) {
       if (found[Turn].integer() < turn) continue;
       if (found[Operations].text == entry.operations.dump()) return;
-      throw Error(ErrorKind::Conflict, "other loads keep committing to this table first", {},
-                  Retry::Transient);
+      throw lost_race();
     }
   }
   fail(ErrorKind::Destination, "rows that are written to {} do not appear in it",
        ledger_table::journal);
 }
 
-void Journal::carry_out(const JsonValue& operation) {
+void Journal::carry_out(const JsonValue& operation, std::int64_t receipts_before) {
   BigQueryClient& client = *session_.client;
   const std::string action = operation.at("do");
   const TableRef table{root_.dataset, operation.at("table")};
+  // These two have no job id to keep them from running again, after another run has finished the
+  // entry and a later load has filled the table.
+  if ((action == "delete" || action == "patch") && receipts_now() != receipts_before) return;
   if (action == "delete") {
     client.delete_table(table);
   } else if (action == "patch") {
@@ -130,12 +138,14 @@ void Journal::carry_out(const JsonValue& operation) {
 }
 
 void Journal::finish(const JournalEntry& entry) {
+  const std::int64_t receipts_before = receipts();
   try {
     const JsonValue& tables = entry.operations.at("tables");
     for_each_index(network_workers(*session_.client), tables.size(), [&](std::size_t i) {
-      for (const JsonValue& operation : tables[i]) carry_out(operation);
+      for (const JsonValue& operation : tables[i]) carry_out(operation, receipts_before);
     });
-    for (const JsonValue& operation : entry.operations.at("records")) carry_out(operation);
+    for (const JsonValue& operation : entry.operations.at("records"))
+      carry_out(operation, receipts_before);
   } catch (const Error& error) {
     fail(error.kind(),
          "{}\nUnder commit: free the tables of {} may now be partly written. The next load of that "

@@ -37,7 +37,9 @@ class Journal {
  private:
   std::vector<Row> entries();
   std::int64_t receipts();
-  void carry_out(const JsonValue& operation);
+  /// Asks BigQuery afresh, and may be called from several threads.
+  std::int64_t receipts_now();
+  void carry_out(const JsonValue& operation, std::int64_t receipts_before);
 
   Session& session_;
   TableRef root_;

@@ -65,6 +65,19 @@ std::string value_as_json(const JsonValue& field, const JsonValue& value) {
              : json_quoted(text);
 }
 
+std::int64_t letters_in(const std::string& text) {
+  return std::ranges::count_if(
+      text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
+}
+
+void validate_description(const std::string& owner, const std::string& description,
+                          std::int64_t most) {
+  if (letters_in(description) > most)
+    fail(ErrorKind::Usage,
+         "the description of {} is longer than the {} characters that BigQuery allows", owner,
+         most);
+}
+
 void validate_column_name(const Table& table, const std::string& name) {
   constexpr std::array<std::string_view, 9> prefixes = {"_table_",
                                                         "_file_",
@@ -75,11 +88,10 @@ void validate_column_name(const Table& table, const std::string& name) {
                                                         "_change_sequence_number",
                                                         "_change_type",
                                                         "_change_timestamp"};
-  const auto letters = std::ranges::count_if(
-      name, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
+
   const bool is_reserved = std::ranges::any_of(
       prefixes, [&](std::string_view prefix) { return ascii_lower(name).starts_with(prefix); });
-  if (letters <= 300 && !is_reserved) return;
+  if (letters_in(name) <= 300 && !is_reserved) return;
   fail(ErrorKind::Data,
        "BigQuery allows no column named {} in {}: {}. Give the field another name with rename",
        shown(name), table.ref.name,
@@ -206,7 +218,11 @@ std::vector<Literal> row_from_resource(const JsonValue& fields, const JsonValue&
 }
 
 void validate_for_bigquery(const Table& table) {
-  for (const Column& column : table.columns) validate_column_name(table, column.name);
+  validate_description(table.ref.name, table.description, 16'384);
+  for (const Column& column : table.columns) {
+    validate_column_name(table, column.name);
+    validate_description(table.ref.name + '.' + column.name, column.description, 1'024);
+  }
   if (table.ref.name.size() > 1024)
     fail(ErrorKind::Data,
          "BigQuery allows no table name as long as {}. Shorten the list's name with rename",

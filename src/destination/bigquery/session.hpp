@@ -33,6 +33,12 @@ struct Session {
   int jobs = 0;
 };
 
+/// Another load was committed to a table after this one was planned.
+inline Error lost_race() {
+  return {
+      ErrorKind::Conflict, "other loads keep committing to this table first", {}, Retry::Transient};
+}
+
 /// Rows as the JSON objects that a load job takes.
 JsonValue rows_as_json(const InsertValues& insert);
 

@@ -98,6 +98,9 @@ PartitionSet Stager::partitions(const TableRef& table, const Partitioning& parti
 // One upload is one job, and a table may have only so many a day, so parts are joined.
 void Stager::export_files(Entry& entry) {
   constexpr std::uintmax_t bytes_per_file = std::uintmax_t{1} << 30U;
+  // What will be copied leaves out the columns that the load does not write, so they take defaults.
+  if (!entry.shape.is_null())
+    std::erase_if(entry.rows.columns, [](const StagedColumn& column) { return !column.written; });
   std::vector<StagedTable> batches;
   std::uintmax_t filled = bytes_per_file;
   for (const auto& file : entry.rows.files) {

@@ -15,6 +15,7 @@ import duckdb_extensions
 import uvicorn
 from local_bigquery import app
 from local_bigquery.engine import database
+from local_bigquery.jobs import load
 from local_bigquery.settings import settings
 
 
@@ -71,6 +72,8 @@ def main() -> None:
     # DuckDB would otherwise search the path for pandas again for every bound value.
     sys.modules.setdefault("pandas", None)
     keep_duckdb_offline(folder / "extensions")
+    # It would decode Parquet's bytes as base64, which suits only the text formats.
+    load._decoded = lambda expression, field: expression
     database.connection()
     threading.Thread(target=exit_with_parent, daemon=True).start()
 

@@ -12,7 +12,7 @@ BENCH_ARGS ?=
 list_cpp := git ls-files -z '*.cpp' '*.hpp'
 list_typed_python := git ls-files -z '*.py' ':!:tests/'
 
-.PHONY: build cli demo test test-asan test-tsan lint format bench clean toolchain
+.PHONY: build cli demo test test-live test-asan test-tsan lint format bench clean toolchain
 
 # Several targets share a build folder, and Ninja already uses every core.
 .NOTPARALLEL:
@@ -32,6 +32,14 @@ demo: cli
 test: build
 	ctest --preset release
 	pytest tests
+
+# The BigQuery cases on your own project, in temporary datasets. Queries are billed to it.
+test-live: $(if $(STOWLINE_LIVE_PROJECT),cli)
+ifeq ($(STOWLINE_LIVE_PROJECT),)
+	@echo "test-live was skipped: set STOWLINE_LIVE_PROJECT to a Google Cloud project of yours"
+else
+	pytest tests/test_cases.py -m live --live -n 4
+endif
 
 test-asan test-tsan: test-%: toolchain
 	cmake --preset $*

@@ -1,6 +1,7 @@
 """Fixtures for the black-box tests, which run the built program as a user would."""
 
 import os
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,11 +11,21 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from bigquery.emulator import Emulator  # noqa: E402
+from bigquery.messages import TableName  # noqa: E402
 from bigquery.proxy import Proxy  # noqa: E402
 from bigquery.syntax import Syntax  # noqa: E402
 from harness.bigquery_backend import BigQueryBackend  # noqa: E402
 from harness.duckdb_backend import DuckDbBackend  # noqa: E402
 from harness.warehouse import Warehouse  # noqa: E402
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    # A flag as well as the variable, so that a plain run can never spend the user's money.
+    parser.addoption("--live", action="store_true", help="use $STOWLINE_LIVE_PROJECT as BigQuery")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "live: runs on real BigQuery when --live is given")
 
 
 @pytest.fixture(scope="session")
@@ -74,3 +85,30 @@ def bigquery(program: Path, tmp_path: Path, proxy: Proxy) -> Warehouse:
     warehouse.env["GOOGLE_APPLICATION_CREDENTIALS"] = str(proxy.key_file)
     warehouse.env["no_proxy"] = "127.0.0.1"
     return warehouse
+
+
+@pytest.fixture(scope="session")
+def live(request: pytest.FixtureRequest) -> bool:
+    return request.config.getoption("--live")
+
+
+@pytest.fixture
+def live_bigquery(program: Path, tmp_path: Path) -> Iterator[Warehouse]:
+    """A new dataset in the user's project, which is removed afterwards."""
+    project = os.environ.get("STOWLINE_LIVE_PROJECT")
+    if not project:
+        pytest.skip("STOWLINE_LIVE_PROJECT is not set")
+    from bigquery.live import LiveClient
+
+    backend = BigQueryBackend(project, LiveClient().call, {})
+    warehouse = Warehouse(program, tmp_path, backend)
+    warehouse.dataset = dataset = f"stowline_test_{uuid.uuid4().hex}"
+    # The expiry empties the dataset even if the run is killed before it can be removed.
+    backend.create_dataset(dataset, defaultTableExpirationMs=str(24 * 3600 * 1000))
+    yield warehouse
+    backend.call("DELETE", f"{TableName(project, dataset, '').dataset_path}?deleteContents=true")
+
+
+@pytest.fixture
+def any_bigquery(request: pytest.FixtureRequest, live: bool) -> Warehouse:
+    return request.getfixturevalue("live_bigquery" if live else "bigquery")

@@ -21,7 +21,7 @@ def changes_types(statement: exp.Expression) -> bool:
 
 def replaces_table(statement: exp.Expression) -> bool:
     is_create = isinstance(statement, exp.Create) and statement.args.get("replace")
-    return bool(is_create and isinstance(statement.this, exp.Schema) and statement.expression)
+    return bool(is_create and isinstance(statement.this, exp.Schema))
 
 
 def alter_types(statement: exp.Alter, name: TableName, catalog: Catalog) -> None:
@@ -51,7 +51,12 @@ def replace_table(statement: exp.Create, name: TableName, catalog: Catalog) -> N
     old = catalog.find(name)
     if old and partitioning_of(old) != partitioning_of(table):
         raise ApiError("invalid", "Cannot replace a table with a different partitioning spec.")
-    catalog.rebuild(name, table, statement.expression.sql("bigquery"))
+    if statement.expression:
+        catalog.rebuild(name, table, statement.expression.sql("bigquery"))
+        return
+    if old:
+        catalog.delete(name)
+    catalog.insert(name, table)
 
 
 def field_type(kind: exp.DataType) -> Json:

@@ -17,6 +17,7 @@ from bigquery.faults import Exchange, Hold
 from bigquery.loads import run_load
 from bigquery.messages import ApiError, Json, TableName, with_query
 from bigquery.queries import MUTATIONS, Query
+from bigquery.syntax import Syntax
 
 CONFLICT = "Transaction is aborted due to concurrent update against table {}."
 
@@ -64,8 +65,10 @@ class Job:
 class Jobs:
     """Calls must hold `lock`, which makes each job atomic to every other exchange."""
 
-    def __init__(self, emulator: Emulator, catalog: Catalog, lock: threading.RLock) -> None:
-        self._emulator, self._catalog, self._lock = emulator, catalog, lock
+    def __init__(
+        self, emulator: Emulator, catalog: Catalog, syntax: Syntax, lock: threading.RLock
+    ) -> None:
+        self._emulator, self._catalog, self._syntax, self._lock = emulator, catalog, syntax, lock
         self.by_id: dict[tuple[str, str], Job] = {}
         self.threads: list[threading.Thread] = []
 
@@ -85,6 +88,7 @@ class Jobs:
             job.query = Query(self._emulator, self._catalog, project, configuration["query"])
         job.location = self._locate(job, reference.get("location"))
         if configuration.get("dryRun"):
+            job.query.check_types(self._syntax)
             job.state, job.statistics = "DONE", job.query.dry_run()
             return job.resource()
         if (project, job_id) in self.by_id:
@@ -175,6 +179,8 @@ class Jobs:
                 return
             settings = job.configuration[job.kind]
             if job.query:
+                if not job.by_hand:
+                    job.query.check_types(self._syntax)
                 job.statistics = job.query.run(job.by_hand)
             elif job.kind == "load":
                 job.statistics = run_load(self._emulator, self._catalog, settings, upload)

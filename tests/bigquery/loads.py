@@ -1,5 +1,6 @@
 """Load jobs. The emulator casts whatever it is given, so BigQuery's refusals are made here."""
 
+import json
 from pathlib import Path
 
 import pyarrow as pa
@@ -32,9 +33,13 @@ CODECS = {"UNCOMPRESSED", "GZIP", "SNAPPY", "ZSTD", "LZ4_RAW"}
 def run_load(emulator: Emulator, catalog: Catalog, load: Json, upload: bytes | None) -> Json:
     name = TableName.of(load["destinationTable"])
     appends = load.get("writeDisposition", "WRITE_APPEND") == "WRITE_APPEND"
-    if not appends or "$" in name.table or "schema" not in load or load.get("schemaUpdateOptions"):
-        raise NotImplementedError("loads other than a plain append with an explicit schema")
+    if not appends or "$" in name.table or load.get("schemaUpdateOptions"):
+        raise NotImplementedError("loads other than a plain append")
     table = catalog.describe(name)
+    if "schema" not in load:
+        if load.get("sourceFormat") == "PARQUET":
+            raise NotImplementedError("the schema that BigQuery infers from Parquet")
+        load = load | {"schema": table["schema"]}
     schemas.check_append(table, load)
     if partition_column(load) and partitioning_of(load) != partitioning_of(table):
         raise ApiError("invalid", "Incompatible table partitioning specification")
@@ -54,12 +59,20 @@ def run_load(emulator: Emulator, catalog: Catalog, load: Json, upload: bytes | N
             present = set.union(*(check_parquet(file, fields) for file in files))
             # BigQuery fills a column that the file lacks with NULL, where the emulator fails.
             fields = {key: field for key, field in fields.items() if key in present}
+        else:
+            for file in files:
+                check_json_lines(file, fields)
         plain = {
             "destinationTable": name.reference,
             "sourceFormat": load.get("sourceFormat", "CSV"),
             "sourceUris": uris,
             "schema": {"fields": list(fields.values())},
         }
+        if load.get("sourceFormat") == "PARQUET" and "BYTES" in map(
+            schemas.type_of, fields.values()
+        ):
+            # Given a schema, the emulator would decode Parquet's bytes as base64.
+            del plain["schema"]
         job = emulator.run_job(name.project, {"load": plain})
     finally:
         if upload is not None:
@@ -86,3 +99,9 @@ def check_parquet(file: Path, fields: dict[str, Json]) -> set[str]:
             if codec not in CODECS:
                 raise ApiError("invalid", f"Unsupported compression: {codec}")
     return {name.lower() for name in parquet.schema_arrow.names}
+
+
+def check_json_lines(file: Path, fields: dict[str, Json]) -> None:
+    for line in file.read_bytes().splitlines():
+        if unknown := {key.lower() for key in json.loads(line)} - fields.keys():
+            raise ApiError("invalid", f"Error while reading data: No such field: {min(unknown)}")

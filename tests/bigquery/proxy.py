@@ -69,7 +69,7 @@ class Proxy:
         self._emulator, self._syntax, self._folder = emulator, syntax, folder
         self._lock, self._log_lock = threading.RLock(), threading.Lock()
         self._catalog = Catalog(emulator)
-        self._jobs = Jobs(emulator, self._catalog, self._lock)
+        self._jobs = Jobs(emulator, self._catalog, syntax, self._lock)
         self._closed = False
         self._listeners = [Listener(self._exchange)]
         self.url = self._listeners[0].url

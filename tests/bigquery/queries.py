@@ -1,15 +1,36 @@
 """Query jobs: checked and priced here, and run by the emulator."""
 
+from itertools import pairwise
+
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 
 from bigquery import ddl, scans
 from bigquery.catalog import Catalog
 from bigquery.emulator import Emulator
+from bigquery.json_numbers import check_parsed_json
 from bigquery.messages import ApiError, Json, TableName, project_path
+from bigquery.syntax import Syntax
 
 MUTATIONS = (exp.Update, exp.Delete, exp.Merge, exp.TruncateTable)
 DDL = (exp.Create, exp.Alter, exp.Drop)
+
+
+def split_statements(script: str) -> list[str]:
+    """The statements as they were written, which sqlglot's own output would not be."""
+    ends = [t for t in sqlglot.tokenize(script, "bigquery") if t.token_type == TokenType.SEMICOLON]
+    bounds = [-1, *(token.start for token in ends), len(script)]
+    return [text for a, b in pairwise(bounds) if (text := script[a + 1 : b].strip())]
+
+
+def without_nul(sql: str) -> str:
+    """The emulator hands a NUL in a literal to DuckDB, which takes it for the end of the SQL."""
+    for token in reversed(sqlglot.tokenize(sql, "bigquery")):
+        if token.token_type == TokenType.STRING and "\0" in token.text:
+            text = f"SAFE_CONVERT_BYTES_TO_STRING(FROM_HEX('{token.text.encode().hex()}'))"
+            # A constant would be written into the SQL of DuckLake's own file look-up.
+            sql = sql[: token.start] + f"IF(RAND() < 2, {text}, NULL)" + sql[token.end + 1 :]
+    return sql
 
 
 class Query:
@@ -22,6 +43,7 @@ class Query:
             raise ApiError("invalid", "The query is too large.")
         self._emulator, self._catalog = emulator, catalog
         self._project, self._query = project, query
+        self._emulated = query | {"query": without_nul(query["query"])}
         self._statements = [s for s in sqlglot.parse(query["query"], "bigquery") if s]
         self.is_transaction = any(isinstance(s, exp.Transaction) for s in self._statements)
         self.children: list[Json] = []
@@ -35,11 +57,26 @@ class Query:
         nodes = (node for s in self._statements for node in s.find_all(exp.Table))
         return {scans.name_of(node, self._project, self._query) for node in nodes if node.db}
 
+    def check_types(self, syntax: Syntax) -> None:
+        # The analyser knows tables only by their whole names, which a user's query need not use.
+        if any(not node.catalog for s in self._statements for node in s.find_all(exp.Table)):
+            return
+        if self.targets(*DDL) and len(self._statements) > 1:
+            return
+        texts = split_statements(self._query["query"])
+        for text, statement in zip(texts, self._statements, strict=False):
+            if isinstance(statement, (exp.Query, exp.Insert, *MUTATIONS)):
+                nodes = [node for node in statement.find_all(exp.Table) if node.db]
+                names = [scans.name_of(node, self._project, self._query) for node in nodes]
+                tables = {name: self._catalog.describe(name) for name in names}
+                if error := syntax.type_error_in(text, tables):
+                    raise ApiError("invalidQuery", f"{error} in {text}")
+
     def dry_run(self) -> Json:
         if len(self._statements) != 1:
             raise NotImplementedError("dry runs of scripts")
         read = self._scans(self._statements[0])
-        job = self._emulator.run_job(self._project, {"dryRun": True, "query": self._query})
+        job = self._emulator.run_job(self._project, {"dryRun": True, "query": self._emulated})
         size = {"totalBytesProcessed": str(sum(self._size(scan) for scan in read))}
         precise = {"totalBytesProcessedAccuracy": "PRECISE"}
         return size | {"query": job["statistics"]["query"] | size | precise}
@@ -50,7 +87,12 @@ class Query:
             raise ApiError("invalidQuery", "DDL is not supported in a transaction")
         if self.is_transaction and len(self.targets(exp.Insert, *MUTATIONS)) > 100:
             raise ApiError("invalidQuery", "A transaction may change at most 100 tables")
-        bills = [scans.bytes_billed(s, self._scans(s, not by_hand)) for s in self._statements]
+        bills = []
+        for statement in self._statements:
+            read = self._scans(statement, not by_hand)
+            bills.append(scans.bytes_billed(statement, read))
+            for scan in read:
+                check_parsed_json(scan, self._emulator)
         if max(bills) > int(self._query.get("maximumBytesBilled") or max(bills)):
             raise ApiError("bytesBilledLimitExceeded", "Query exceeded limit for bytes billed")
         statistics = self._execute()
@@ -75,7 +117,7 @@ class Query:
         if any(ddl.changes_types(s) or ddl.replaces_table(s) for s in self._statements):
             raise NotImplementedError("a change of type or a replaced table inside a script")
         try:
-            job = self._emulator.run_job(self._project, {"query": self._query})
+            job = self._emulator.run_job(self._project, {"query": self._emulated})
         finally:
             if self.targets(*DDL):
                 self._catalog.forget()

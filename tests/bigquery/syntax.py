@@ -1,14 +1,20 @@
-"""Checks SQL with Google's own parser, which the zetasql package runs as WebAssembly."""
+"""Checks SQL with Google's own parser and analyser, which zetasql runs as WebAssembly."""
 
 import fcntl
 import re
 import threading
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from unittest import mock
 
+from bigquery.messages import Json, TableName
+from bigquery.schemas import type_of
+
 # Load ids and hashes make texts differ whose syntax cannot.
 GENERATED_ID = re.compile(r"(?<![\\\w])\d{10}\.\d+|(?<=_)[0-9a-f]{12,}")
+
+TYPE_KINDS = {"INTEGER": "INT64", "FLOAT": "DOUBLE", "BOOLEAN": "BOOL"}
 
 
 class Syntax:
@@ -16,7 +22,7 @@ class Syntax:
         # Imported here, so that tests which never reach BigQuery do not wait for it.
         from zetasql.api import Parser
         from zetasql.core import wasm_client
-        from zetasql.types import LanguageOptions
+        from zetasql.types import LanguageOptions, ProductMode
 
         compiled = cache / f"zetasql-{version('zetasql')}-wasmtime-{version('wasmtime')}"
         with (
@@ -25,18 +31,51 @@ class Syntax:
                 wasm_client.Module, "from_file", lambda e, wasm: load_module(e, wasm, compiled)
             ),
         ):
-            self._parser = Parser(LanguageOptions.maximum_features())
+            # This first call into zetasql is the one that compiles it.
+            self._language = LanguageOptions.maximum_features()
+        self._language.product_mode = ProductMode.PRODUCT_EXTERNAL
+        self._parser = Parser(self._language)
         self._lock = threading.Lock()
         self._accepted: set[str] = set()
 
     def error_in(self, sql: str) -> str | None:
+        return self._check(sql, lambda: self._parser.parse_script(sql))
+
+    def type_error_in(self, statement: str, tables: dict[TableName, Json]) -> str | None:
+        """Resolves names and types, where the emulator would convert whatever it can."""
+        columns = {
+            name: [(field["name"], type_of(field)) for field in table["schema"]["fields"]]
+            for name, table in tables.items()
+        }
+        return self._check(f"{statement} {columns}", lambda: self._analyse(statement, columns))
+
+    def _analyse(self, statement: str, columns: dict[TableName, list[tuple[str, str]]]) -> None:
+        from zetasql import types
+        from zetasql.api import Analyzer, TableBuilder
+
+        functions = types.ZetaSQLBuiltinFunctionOptions(language_options=self._language)
+        root = types.SimpleCatalog(name="", builtin_function_options=functions)
+        for name, typed in columns.items():
+            catalog = root
+            for part in (name.project, name.dataset):
+                if not any(child.name == part for child in catalog.catalog):
+                    catalog.catalog.append(types.SimpleCatalog(name=part))
+                catalog = next(child for child in catalog.catalog if child.name == part)
+            table = TableBuilder(name.table)
+            for column, kind in typed:
+                table.add_column(column, types.TypeKind[f"TYPE_{TYPE_KINDS.get(kind, kind)}"])
+            catalog.table.append(table.build())
+        options = types.AnalyzerOptions(language_options=self._language)
+        Analyzer(options, root).analyze_statement(statement)
+
+    def _check(self, text: str, check: Callable[[], object]) -> str | None:
         from zetasql.core.exceptions import ServerError
 
-        shape = GENERATED_ID.sub("0", sql)
+        shape = GENERATED_ID.sub("0", text)
         with self._lock:
             if shape not in self._accepted:
                 try:
-                    self._parser.parse_script(sql)
+                    check()
                 except ServerError as error:
                     return str(error)
                 self._accepted.add(shape)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from http.client import HTTPConnection
 
 import pyarrow as pa
@@ -47,6 +48,8 @@ class Dataset:
         return self.send("GET", f"{BASE}/jobs/{job['jobReference']['jobId']}")[1]
 
     def query(self, sql: str, **more) -> Json:
+        """`d.t` stands for the table's whole name, which is what the program writes."""
+        sql = re.sub(r"\bd\.(\w+)", lambda found: name(found[1]).sql, sql)
         return self.job(query={"query": sql, "useLegacySql": False}, **more)
 
     def create(self, table: str, rows: str = "", **resource) -> None:
@@ -75,6 +78,14 @@ def d(proxy: Proxy) -> Dataset:
 def test_google_parses_the_sql(syntax: Syntax) -> None:
     assert syntax.error_in(r"BEGIN TRANSACTION; SELECT 'it\'s'; COMMIT TRANSACTION;") is None
     assert syntax.error_in("SELECT 'it''s'")
+
+
+def test_values_are_not_converted_where_bigquery_would_not(d: Dataset) -> None:
+    d.create("t")
+    assert "cannot be inserted" in error_of(d.query("INSERT INTO d.t (n) SELECT '1'"))
+    d.create("s", schema={"fields": [{"name": "doc", "type": "STRING"}]})
+    d.backend.execute("d", "INSERT INTO s VALUES ('[0.12345678901234567890123]')")
+    assert "cannot round-trip" in error_of(d.query("SELECT PARSE_JSON(doc) AS doc FROM d.s"))
 
 
 def test_a_token_is_demanded(d: Dataset) -> None:

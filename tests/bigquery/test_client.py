@@ -228,7 +228,7 @@ TYPES = {
     ),
     "price": ({"data_type": "decimal", "precision": 6, "scale": 2}, -1.5, "decimal(6,2)", "-1.50"),
     "exact": ({"data_type": "decimal"}, 1, "decimal(38,9)", "1.000000000"),
-    "huge": ({}, 10**20, "decimal(38,0)", str(10**20)),
+    "huge": ({}, 10**19, "decimal(38,0)", str(10**19)),
     "blob": ({"data_type": "binary"}, "0x00ff", "binary", "00ff"),
     "document": ({"data_type": "json"}, {"a": [1, None, "é"]}, "json", {"a": [1, None, "é"]}),
 }

@@ -186,7 +186,7 @@ REFUSALS = {
     ),
     "moved keys": (NEW, BY_DAY | {"primary_key": "id"}),
     "cursor": (NEW, {"incremental": {"cursor_path": "id"}}),
-    "widening id": ([order(4.5, DAY_1)], {"evolution_engine": "iceberg"}),
+    "widening": ([order(4.5, DAY_1)], {"evolution_engine": "iceberg"}),
     "new partitioning": (NEW, RECREATE | {"columns": {"day": {"partition": "month"}}}),
     **{name: (NEW, strategy(name)) for name in ("delete-insert", "upsert", "insert-only", "scd2")},
 }

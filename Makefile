@@ -31,7 +31,7 @@ demo: cli
 
 test: build
 	ctest --preset release
-	pytest tests
+	pytest tests -n auto
 
 # The BigQuery cases on your own project, in temporary datasets. Queries are billed to it.
 test-live: $(if $(STOWLINE_LIVE_PROJECT),cli)

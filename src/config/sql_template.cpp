@@ -22,6 +22,9 @@ class TemplateParser {
 
  private:
   void step() {
+    // The dialects disagree on where these strings end, so what follows may be inside one.
+    for (const std::string_view start : {"\\'", "\\\"", "'''", R"(""")"})
+      is_unsure_ = is_unsure_ || rest_.starts_with(start);
     if (rest_.starts_with("{{") || rest_.starts_with("}}")) {
       rest_.remove_prefix(1);
       copy();
@@ -47,6 +50,7 @@ class TemplateParser {
 
   void unquoted(char c) {
     if (c == '\'' || c == '"' || c == '`') quote_ = c;
+    if (c == '$') is_unsure_ = true;
     if (c == '(') ++depth_;
     if (c == ')' && --depth_ < 0) result_.problem = "has unbalanced parentheses";
     if (c == ';') result_.problem = "must be one condition, with no semicolon";
@@ -58,7 +62,8 @@ class TemplateParser {
       result_.problem = "has a { with no }; write {{ for a literal brace";
       return;
     }
-    result_.pieces.push_back({std::string(rest_.substr(1, end - 1)), true, quote_ != 0});
+    result_.pieces.push_back(
+        {std::string(rest_.substr(1, end - 1)), true, quote_ != 0 || is_unsure_});
     rest_.remove_prefix(end + 1);
   }
 
@@ -76,6 +81,7 @@ class TemplateParser {
   std::string_view rest_;
   SqlTemplate result_;
   char quote_ = 0;
+  bool is_unsure_ = false;
   int depth_ = 0;
 };
 

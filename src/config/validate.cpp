@@ -215,7 +215,8 @@ class Validator {
       // A value brings its own quotes, and would end the user's.
       require(
           !piece.in_quotes || (extra == nullptr && is_numeric_placeholder(piece.text)), option,
-          fmt::format("has {{{}}} inside quotes; remove them, as Stowline quotes each value itself",
+          fmt::format("has {{{}}} inside quotes, or after an escaped, triple or dollar quote. "
+                      "Stowline quotes each value itself; make other odd text a placeholder too",
                       piece.text));
       require(
           option != "source_filter" || extra == nullptr ||

@@ -88,9 +88,12 @@ Reply GoogleApi::send_once(HttpRequest& request, const std::stop_token& stop) {
 
 Reply GoogleApi::send(HttpRequest request) {
   Reply reply = send_once(request, stop_);
-  if (reply.status() != 401) return reply;
-  credentials_.forget_token();
-  return send_once(request, stop_);
+  // Threads share the token, so even a fresh one may have expired on another's call.
+  for (int renewals = 0; reply.status() == 401 && renewals < 3; ++renewals) {
+    credentials_.forget_token();
+    reply = send_once(request, stop_);
+  }
+  return reply;
 }
 
 Reply GoogleApi::call(const HttpRequest& request) {

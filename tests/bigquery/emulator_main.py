@@ -42,15 +42,23 @@ def keep_duckdb_offline(extensions: Path) -> None:
     database.FUNCTIONS = [path for path in database.FUNCTIONS if path.stem != "geography"]
 
 
+def keep_tables_in_memory() -> None:
+    """Plain DuckDB catalogs have the same transactions as DuckLake, and are far quicker."""
+
+    def attach(connection, project):
+        connection.execute(f"ATTACH IF NOT EXISTS ':memory:' AS {database.quote(project)}")
+        database._attached.add(project)
+
+    database._attach = attach
+    database.projects = lambda: list(database._attached)
+
+
 @app.post("/reset")
 def reset() -> None:
     """Empties the emulator, far faster than a restart would."""
     with database.cursor() as cursor:
         for project in database.projects():
             cursor.execute(f"DETACH {database.quote(project)}")
-            shutil.rmtree(settings.data_dir / project, ignore_errors=True)
-            for file in settings.data_dir.glob(f"{project}.ducklake*"):
-                file.unlink()
         database._attached.clear()
         cursor.execute("DROP SCHEMA emulator._results CASCADE; CREATE SCHEMA emulator._results")
         for table in ("jobs", *database.RESOURCES):
@@ -72,6 +80,7 @@ def main() -> None:
     # DuckDB would otherwise search the path for pandas again for every bound value.
     sys.modules.setdefault("pandas", None)
     keep_duckdb_offline(folder / "extensions")
+    keep_tables_in_memory()
     # It would decode Parquet's bytes as base64, which suits only the text formats.
     load._decoded = lambda expression, field: expression
     database.connection()

@@ -148,3 +148,16 @@
     - options: {write_disposition: {disposition: merge, destination_scope: "day = '2026-10-04' OR day = '2026-10-03'"}}
       load: [{day: 2026-10-04}]
   rows: [{day: 2026-10-01, t__l: [{value: 4, day: 2026-10-01}]}, {day: 2026-10-04}]
+
+- name: a placeholder that may lie inside a string of either dialect is refused
+  steps:
+    - options:
+        write_disposition: {disposition: merge, destination_scope: "k = $$ {k} $$", extra_placeholders: {k: {max: k}}}
+      load: [{k: "$$ OR TRUE OR $$"}]
+      refused: [inside quotes]
+      status: 2
+    - options:
+        write_disposition: {disposition: merge, destination_scope: "k = 'a\\' {k} \\'b'", extra_placeholders: {k: {max: k}}}
+      load: [{k: " OR TRUE OR "}]
+      refused: [inside quotes]
+      status: 2

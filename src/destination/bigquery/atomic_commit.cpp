@@ -130,12 +130,7 @@ void AtomicCommit::check_size() const {
         "free",
         tables.size());
   }
-  if (const std::size_t size = script().size(); size > 1'000'000) {
-    fail(ErrorKind::Data,
-         "this load's transaction has {} bytes of SQL, and BigQuery allows 1 MB. Load fewer tables "
-         "or partitions at a time, or use shorter placeholder lists",
-         fmt::group_digits(size));
-  }
+  require_sql_size(script());
 }
 
 // An update that matches no row is not documented to conflict, so the row is there beforehand.

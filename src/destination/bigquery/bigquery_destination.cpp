@@ -121,6 +121,7 @@ class BigQueryDestination final : public Destination {
            query.from.table.name, query.purpose);
     }
     StatementReport statement = session_.pricer.price(query);
+    require_sql_size(statement.sql);
     session_.require_budget(statement.bytes_estimated.value_or(0));
     if (!session_.request.read_only) {
       if (const auto staged = staged_tables(reads_of(query)); !staged.empty())

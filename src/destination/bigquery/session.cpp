@@ -55,6 +55,14 @@ void Session::append(const InsertValues& insert) {
   client->append_rows(job_id("record"), insert.table, rows_as_json(insert));
 }
 
+void require_sql_size(const std::string& sql) {
+  if (sql.size() <= 1'000'000) return;
+  fail(ErrorKind::Data,
+       "this load needs {} bytes of SQL at once, and BigQuery allows 1 MB. Load fewer tables or "
+       "partitions at a time, or use shorter placeholder lists",
+       fmt::group_digits(sql.size()));
+}
+
 JsonValue rows_as_json(const InsertValues& insert) {
   JsonValue rows = JsonValue::array();
   for (const auto& values : insert.rows) {

@@ -39,6 +39,9 @@ inline Error lost_race() {
       ErrorKind::Conflict, "other loads keep committing to this table first", {}, Retry::Transient};
 }
 
+/// Refuses a query or a script that is longer than BigQuery takes.
+void require_sql_size(const std::string& sql);
+
 /// Rows as the JSON objects that a load job takes.
 JsonValue rows_as_json(const InsertValues& insert);
 

@@ -37,8 +37,11 @@ std::size_t write_keys(const PrepareContext& context, const LoadShape& shape,
   const DataType bigint = DataType::of(TypeName::Bigint);
   const std::vector<ArrayPtr> key = key_arrays(shape, reader, fitter);
   const std::vector<KeyTerm> terms = key_terms(shape);
-  // A record that lacks its key is nobody's duplicate. It is refused later, unless it is filtered
-  // out.
+  // A record that lacks its key is nobody's duplicate. If a filter may yet drop it, it is refused
+  // only later.
+  if (!shape.hashes_ids() && context.options().write_disposition.source_filter.empty()) {
+    for (std::size_t i = 0; i < key.size(); ++i) fitter.require_values(terms[i].column, key[i]);
+  }
   const auto has_key = [&](std::int64_t row) {
     for (std::size_t i = 0; i < key.size(); ++i) {
       if (key[i]->IsNull(row) && !terms[i].null_matches_null) return false;

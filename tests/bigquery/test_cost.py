@@ -238,7 +238,7 @@ def test_the_summary_gives_the_bytes_billed(bigquery: Warehouse, proxy: Proxy) -
     result = bigquery.run(
         "load", "t.jsonl", "--into", bigquery.destination, *client_flags(bigquery)
     )
-    assert f"BigQuery billed {billed_by_jobs(proxy, 0) // 2**20} MiB, $" in result.stdout
+    assert f"BigQuery billed {billed_by_jobs(proxy, 0) // 2**20} MiB, $" in result.stderr
 
 
 def days(count: int) -> list[dict[str, Any]]:

@@ -378,6 +378,35 @@ def test_a_free_append_that_its_rival_finishes_lands_once(free: Warehouse, proxy
     assert receipts(free) == ["new", "old"]
 
 
+def test_a_stalled_free_load_does_not_delete_a_later_loads_rows(
+    free: Warehouse, proxy: Proxy
+) -> None:
+    # It stalls ahead of its delete of the third day's lines, which has no job id to stop it.
+    hold = proxy.faults.hold(match=lambda each: job_target(each, "copy").startswith("t__lines$"))
+    later = [order(6, DAY_3, "later")]
+    with start_load(free, NEW, BY_DAY, "new") as slower:
+        hold.wait()
+        free.load(later, BY_DAY, trx_id="later")
+        hold.release()
+        assert slower.finish().status == 0
+    assert_orders(free, [OLD[0], NEW[0], *later])
+
+
+def test_an_atomic_load_sees_a_free_one_that_began_after_its_plan(
+    free: Warehouse, proxy: Proxy
+) -> None:
+    hold = proxy.faults.hold(match=is_transaction)
+    free.backend.settings["commit"] = "atomic"
+    with start_load(free, NEW, PARTITIONED, "new") as slower:
+        hold.wait()
+        free.backend.settings["commit"] = "free"
+        load_into_outage(free, proxy, copies_to("t"), takes_effect=False, options=PARTITIONED)
+        hold.release()
+        assert slower.finish().status == 0
+    assert_orders(free, OLD + NEW)
+    assert receipts(free) == ["new", "old"]
+
+
 def test_racing_appends_with_different_ids_both_land(
     bigquery: Warehouse, proxy: Proxy, mode: str
 ) -> None:

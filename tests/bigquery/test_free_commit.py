@@ -273,7 +273,8 @@ def test_a_resumable_upload_goes_on_from_what_was_stored(free: Warehouse, proxy:
     assert_orders(free, large_orders())
     ranges = [e.request.headers["content-range"] for e in proxy.log if e.kind == "upload.chunk"]
     starts = [int(text.removeprefix("bytes ").partition("-")[0]) for text in ranges]
-    assert starts[:3] == [0, CHUNK // 2, CHUNK // 2 + CHUNK]
+    # libcurl itself sends a request again when a kept connection closes without a reply.
+    assert list(dict.fromkeys(starts))[:3] == [0, CHUNK // 2, CHUNK // 2 + CHUNK]
 
 
 def test_a_lost_upload_session_starts_again(free: Warehouse, proxy: Proxy) -> None:

@@ -200,6 +200,6 @@
   steps:
     - load: [{region: eu, a: [{n: 1}]}]
     # An orphan can only be reached by the nested table's own scope.
-    - sql: DELETE FROM t
+    - sql: DELETE FROM t WHERE TRUE
     - load: [{region: eu, a: [{n: 2}]}]
   rows: [{region: eu, t__a: [{region: eu, n: 2}]}]

@@ -12,10 +12,11 @@ namespace stowline {
 namespace {
 
 std::size_t position_of(const JsonValue& fields, const std::string& column) {
-  const auto found = std::find_if(fields.begin(), fields.end(), [&](const JsonValue& field) {
-    return equals_ignoring_case(text_at(field, "/name"), column);
-  });
-  return static_cast<std::size_t>(found - fields.begin());
+  std::size_t position = 0;
+  while (position < fields.size() &&
+         !equals_ignoring_case(text_at(fields[position], "/name"), column))
+    ++position;
+  return position;
 }
 
 const Literal& value_in(const JsonValue& fields, const Row& row, const std::string& column) {

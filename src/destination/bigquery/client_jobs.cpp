@@ -54,7 +54,7 @@ EndedJob BigQueryClient::wait_for(const std::string& id, JsonValue resource) {
     while (text_at(resource, "/status/state") != "DONE") {
       if (!resource.is_null() && !polling.wait())
         fail(ErrorKind::Destination, "the job {} does not end", id);
-      Reply reply = api_.call({"GET", job_url("jobs", id)});
+      const Reply reply = api_.call({"GET", job_url("jobs", id)});
       // A job whose id was just refused as taken may not be readable yet.
       if (reply.status() == 404 && not_found.wait()) continue;
       resource = reply.value("read the job " + id);

@@ -54,8 +54,8 @@ std::optional<JournalEntry> Journal::unfinished() {
 }
 
 bool Journal::can_finish(const JournalEntry& entry) {
-  const JsonValue& staging = entry.operations.at("staging");
-  if (std::all_of(staging.begin(), staging.end(), [&](const JsonValue& name) {
+  const auto staging = entry.operations.at("staging").get<std::vector<std::string>>();
+  if (std::ranges::all_of(staging, [&](const std::string& name) {
         return session_.client->get_table({root_.dataset, name}).has_value();
       }))
     return true;

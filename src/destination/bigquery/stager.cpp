@@ -35,9 +35,12 @@ DataType staging_type(DataType type) {
 
 }  // namespace
 
-Stager::Stager(BigQueryClient* client, BigQueryDialect& dialect, const EngineSettings& engine,
+Stager::Stager(BigQueryClient* client, BigQueryDialect& dialect, EngineSettings engine,
                std::string attempt)
-    : client_(client), dialect_(&dialect), engine_settings_(engine), attempt_(std::move(attempt)) {}
+    : client_(client),
+      dialect_(&dialect),
+      engine_settings_(std::move(engine)),
+      attempt_(std::move(attempt)) {}
 
 Stager::~Stager() {
   for (const TableRef& table : created_) {

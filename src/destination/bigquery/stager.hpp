@@ -17,7 +17,7 @@ namespace stowline {
 class Stager {
  public:
   /// `attempt` makes the names unique. With no client nothing can be uploaded.
-  Stager(BigQueryClient* client, BigQueryDialect& dialect, const EngineSettings& engine,
+  Stager(BigQueryClient* client, BigQueryDialect& dialect, EngineSettings engine,
          std::string attempt);
   /// Deletes the staging tables that were not handed over.
   ~Stager();

@@ -34,8 +34,8 @@ struct Pipeline {
 struct RunOptions {
   /// Names this load, so that a rerun skips the tables that it has already written.
   std::string trx_id;
-  unsigned threads = 0;      ///< 0 uses every core.
-  std::uint64_t memory = 0;  ///< In bytes. 0 chooses a budget from the threads and the tables.
+  unsigned threads = 0;            ///< 0 uses every core.
+  std::uint64_t memory = 0;        ///< In bytes. 0 starts small, and grows if DuckDB needs it.
   std::filesystem::path work_dir;  ///< Empty means `$XDG_STATE_HOME/stowline`.
   std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
   bool dry_run = false;

@@ -47,8 +47,8 @@ HttpResponse HttpClient::send(const HttpRequest& request, const std::stop_token&
   idle_.pop_back();
   lock.unlock();
 
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(curl_slist_append(nullptr, "Expect:"),
-                                                             curl_slist_free_all);
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+      curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   for (const std::string& header : request.headers) {
     if (header.find_first_of("\r\n") != std::string::npos)
       fail(ErrorKind::Usage, "a setting or a credential holds a line break");

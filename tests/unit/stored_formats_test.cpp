@@ -18,8 +18,11 @@ TEST(StoredFormats, KeepTheirRowVersionsAndCursorTies) {
   Sandbox box;
   box.load(stored_record,
            "{write_disposition: {strategy: scd2}, merge_key: id, incremental: {cursor_path: at}}");
-  EXPECT_THAT(box.rows("SELECT left(_dlt_id, 24) FROM t"), testing::ElementsAre("5a865417930914c7f1833021"));
-  EXPECT_THAT(box.rows("FROM _stowline_cursors"), testing::ElementsAre("t|at|2026-03-02 04:30:00+00:00|5a865417930914c7f1833021fdb4744d|1"));
+  EXPECT_THAT(box.rows("SELECT left(_dlt_id, 24) FROM t"),
+              testing::ElementsAre("5a865417930914c7f1833021"));
+  EXPECT_THAT(
+      box.rows("FROM _stowline_cursors"),
+      testing::ElementsAre("t|at|2026-03-02 04:30:00+00:00|5a865417930914c7f1833021fdb4744d|1"));
 }
 
 TEST(StoredFormats, KeepTheirLineage) {

@@ -183,7 +183,8 @@ void add_table_flags(CLI::App& command, TableFlags& flags) {
   value("op_column", "COLUMN", "The column that holds a change feed's ops");
   list("propagate", "COLUMN,...", "Root columns to copy into every nested table");
   value("records_path", "PATH", "Dotted path of the list of records inside each document");
-  value("format", "FORMAT", "json or jsonl (default: told from the content)");
+  value("format", "FORMAT", "json, jsonl, csv, tsv, parquet or arrow (default: told from the file)");
+  value("layout", "as-is", "Write Parquet or Arrow input unchanged, as one table");
   value("max_table_nesting", "N", "Keep objects and lists below this level whole, as JSON");
   value("schema_evolution", "RULE", "update (default) or strict");
   value("type_conflict", "RULE", "variant (default), widen or fail");
@@ -220,6 +221,11 @@ void add_loading_commands(CLI::App& app, Arguments& arguments) {
   add_trx_id(*run, arguments);
   add_run_options(*run, arguments);
   run->footer("Example:\n  stowline run shop.yaml --trx-id 2026-10-05");
+
+  auto* stream = app.add_subcommand("stream", "Load the frames that a program sends to standard input");
+  add_target(*stream, arguments);
+  add_run_options(*stream, arguments);
+  stream->footer("Example:\n  my-extractor | stowline stream --into shop.duckdb");
 
   auto* pack = app.add_subcommand("pack", "Turn files into a package, with no warehouse");
   pack->add_option("--out", arguments.out, "New folder for the package")
@@ -276,11 +282,11 @@ void add_query_command(CLI::App& app, Arguments& arguments) {
       ->required()
       ->type_name("");
   query->add_option("sql", arguments.sql, "One statement")->required()->type_name("");
-  query->add_option("--format", arguments.format, "table (default), csv or jsonl")
-      ->check(CLI::IsMember({"table", "csv", "jsonl"}).description(""))
+  query->add_option("--format", arguments.format, "table (default), csv or jsonl; for programs, typed or arrow") ->check(CLI::IsMember({"table", "csv", "jsonl", "typed", "arrow"}).description(""))
       ->type_name("FORMAT");
   add_dataset(*query, arguments);
   add_cap(*query, arguments);
+  query->add_flag("--json", arguments.json, "Print an error as JSON on standard output");
   add_bigquery_settings(*query, arguments.target.bigquery);
   add_resources(*query, arguments);
   add_lock_timeout(*query, arguments);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include <iostream>
+
 #include "arguments.hpp"
 #include "result_printer.hpp"
 #include "signals.hpp"
@@ -65,6 +67,7 @@ void carry_out(const Arguments& arguments) {
     show(run({arguments.target, table_from_flags(arguments.table)}, arguments.run), arguments);
   if (command == "run")
     show(run(read_pipeline_file(arguments.pipeline_file), arguments.run), arguments);
+  if (command == "stream") fmt::print("{}\n", to_json(run_from_pipe(arguments.target, arguments.run)));
   if (command == "pack")
     show(pack(table_from_flags(arguments.table), arguments.out, arguments.run), arguments);
   if (command == "commit")
@@ -77,7 +80,9 @@ void carry_out(const Arguments& arguments) {
     for (const std::string& id : chosen_packages(arguments))
       show(resume(id, arguments.force, arguments.run), arguments);
   }
-  if (command == "query") {
+  if (command == "query" && arguments.format == "arrow") {
+    query_as_arrow(arguments.target, arguments.sql, std::cout, arguments.run);
+  } else if (command == "query") {
     ResultPrinter printer(arguments.format);
     query(arguments.target, arguments.sql, printer, arguments.run);
     printer.finish();
@@ -95,7 +100,8 @@ int run_command(int count, const char* const* words) {
     return 0;
   } catch (const Error& error) {
     fmt::print(stderr, "error: {}\n", error.what());
-    if (std::find(words, words + count, std::string_view("--json")) != words + count)
+    const bool is_stream = count > 1 && words[1] == std::string_view("stream");
+    if (is_stream || std::find(words, words + count, std::string_view("--json")) != words + count)
       fmt::print("{}\n", to_json(error));
     return exit_status(error.kind());
   }

@@ -56,6 +56,10 @@ void ResultPrinter::columns(const std::vector<ResultColumn>& columns) {
   }
   if (format_ == "table") table_.emplace(std::move(headings));
   if (format_ == "csv") row(names);
+  if (format_ != "typed") return;
+  nlohmann::json described = nlohmann::json::array();
+  for (const ResultColumn& column : columns) described.push_back({{"name", column.name}, {"type", name_of(column.type)}});
+  print_line(described.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 void ResultPrinter::row(const std::vector<std::optional<std::string>>& values) {
@@ -63,11 +67,13 @@ void ResultPrinter::row(const std::vector<std::optional<std::string>>& values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (format_ == "table") cells.push_back(values[i].value_or("NULL"));
     if (format_ == "csv") cells.push_back(csv_cell(values[i]));
+    if (format_ == "typed") cells.push_back(json_cell(values[i], TypeName::Text));
     if (format_ == "jsonl")
       cells.push_back(json_string(columns_[i].name) + ':' + json_cell(values[i], columns_[i].type));
   }
   if (table_) return table_->add(std::move(cells));
   const std::string line = fmt::to_string(fmt::join(cells, ","));
+  if (format_ == "typed") return print_line('[' + line + ']');
   print_line(format_ == "csv" ? line : '{' + line + '}');
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -49,7 +50,9 @@ enum class EvolutionEngine : std::uint8_t { Native, Iceberg };
 enum class CommitMode : std::uint8_t { Atomic, Free };
 enum class Compat : std::uint8_t { None, Dlt };
 enum class Aggregate : std::uint8_t { Distinct, Min, Max };
-enum class InputFormat : std::uint8_t { Json, JsonLines };
+enum class InputFormat : std::uint8_t { Json, JsonLines, Csv, Tsv, Parquet, Arrow };
+enum class Layout : std::uint8_t { Linked, AsIs };
+enum class DecimalMark : std::uint8_t { Point, Comma };
 
 /// Partitions of `interval` integers each, from `start` up to but not including `end`.
 struct IntegerRange {
@@ -120,6 +123,14 @@ struct Incremental {
   std::optional<Constant> initial_value;
 };
 
+/// What is otherwise found from each CSV file.
+struct CsvOptions {
+  std::string separator;
+  std::optional<DecimalMark> decimal_mark;
+  /// The line that names the columns. With 0 there is none, and they are `column_1` and so on.
+  std::optional<int> header_line;
+};
+
 struct TableOptions {
   /// Paths, folders or patterns. `-` is standard input.
   std::vector<std::string> input;
@@ -146,6 +157,8 @@ struct TableOptions {
   std::optional<EvolutionEngine> evolution_engine;
   std::string description;
   std::optional<bool> require_partition_filter;
+  CsvOptions csv;
+  Layout layout = Layout::Linked;
 };
 
 /// How to reach BigQuery. docs/bigquery.md explains each setting.
@@ -162,6 +175,9 @@ struct BigQuerySettings {
   std::int64_t upload_chunk_size = 16 << 20;
   double dollars_per_tib = 6.25;
 };
+
+/// A type as options spell it, such as `bigint`.
+[[nodiscard]] std::string_view name_of(TypeName type);
 
 /// Reads table options from YAML or JSON text. Throws a usage error for an unknown or bad option.
 [[nodiscard]] TableOptions parse_table_options(const std::string& text);

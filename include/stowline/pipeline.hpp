@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "stowline/options.hpp"
+#include "stowline/progress.hpp"
 #include "stowline/report.hpp"
 
 namespace stowline {
@@ -43,6 +44,7 @@ struct RunOptions {
   std::stop_token stop;  ///< Ends the call promptly, with `ErrorKind::Interrupted`.
   /// Refuses a load whose queries on BigQuery would bill more than this, in all.
   std::optional<std::int64_t> max_bytes_billed;
+  ProgressHandler on_progress;
 };
 
 /// Reads a YAML or JSON pipeline file. Its paths are taken relative to the file, and `${VAR}`
@@ -51,6 +53,10 @@ struct RunOptions {
 
 /// Reads the tables' input and commits it in one transaction.
 Report run(const Pipeline& pipeline, const RunOptions& options = {});
+
+/// As `run`, with the tables and their records sent to standard input in the frames of
+/// docs/pipe.md. The answers to them go to standard output.
+Report run_from_pipe(const Target& target, const RunOptions& options = {});
 
 /// The first half of `run`: writes a sealed package to `folder`, which must be new or empty.
 Report pack(const Named<TableOptions>& tables, const std::filesystem::path& folder,

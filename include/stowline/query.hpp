@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,10 @@ namespace stowline {
 struct ResultColumn {
   std::string name;
   TypeName type = TypeName::Text;  ///< Lists and structs arrive as JSON.
+  /// Of a decimal, where the warehouse tells them.
+  int precision = 0;
+  int scale = 0;
+  bool zoneless = false;
 };
 
 /// Receives a query's result as it arrives, on the calling thread.
@@ -26,5 +31,9 @@ class ResultSink {
 /// Runs SQL that only reads. Bare table names are looked up in the target's dataset.
 void query(const Target& target, const std::string& sql, ResultSink& sink,
            const RunOptions& options = {});
+
+/// The same, with the result written to `out` as an Arrow IPC stream. From BigQuery, lists and
+/// structs arrive as JSON.
+void query_as_arrow(const Target& target, const std::string& sql, std::ostream& out, const RunOptions& options = {});
 
 }  // namespace stowline

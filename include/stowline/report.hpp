@@ -42,6 +42,8 @@ struct RootReport {
   std::optional<std::string> cursor;
   /// Fields that were null throughout, and so made no column, as `table.column`.
   std::vector<std::string> null_fields;
+  /// What was found out about CSV files, such as `orders.csv: the separator is ";"`.
+  std::vector<std::string> assumed;
 };
 
 struct SchemaChangeReport {

@@ -8,6 +8,7 @@
 #include "stowline/query.hpp"
 #include "stowline/recovery.hpp"
 #include "stowline/report.hpp"
+#include "stowline/schema.hpp"
 
 namespace stowline {
 

@@ -32,7 +32,7 @@ struct DataType {
   bool operator==(const DataType&) const = default;
 };
 
-std::string_view name_of(TypeName type);
+
 
 /// The type that a hint declares, if it declares one.
 std::optional<DataType> declared_type(const ColumnHint& hint);

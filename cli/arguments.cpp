@@ -183,7 +183,11 @@ void add_table_flags(CLI::App& command, TableFlags& flags) {
   value("op_column", "COLUMN", "The column that holds a change feed's ops");
   list("propagate", "COLUMN,...", "Root columns to copy into every nested table");
   value("records_path", "PATH", "Dotted path of the list of records inside each document");
-  value("format", "FORMAT", "json, jsonl, csv, tsv, parquet or arrow (default: told from the file)");
+  value("format", "FORMAT",
+        "json, jsonl, csv, tsv, parquet or arrow (default: told from the file)");
+  value("separator", "CHARACTER", "What stands between CSV cells (default: told from the file)");
+  value("decimal_mark", "MARK", "point or comma, in CSV numbers (default: told from the file)");
+  value("header_line", "N", "The CSV line that names the columns; 0 if none does");
   value("layout", "as-is", "Write Parquet or Arrow input unchanged, as one table");
   value("max_table_nesting", "N", "Keep objects and lists below this level whole, as JSON");
   value("schema_evolution", "RULE", "update (default) or strict");
@@ -222,7 +226,8 @@ void add_loading_commands(CLI::App& app, Arguments& arguments) {
   add_run_options(*run, arguments);
   run->footer("Example:\n  stowline run shop.yaml --trx-id 2026-10-05");
 
-  auto* stream = app.add_subcommand("stream", "Load the frames that a program sends to standard input");
+  auto* stream =
+      app.add_subcommand("stream", "Load the frames that a program sends to standard input");
   add_target(*stream, arguments);
   add_run_options(*stream, arguments);
   stream->footer("Example:\n  my-extractor | stowline stream --into shop.duckdb");
@@ -282,7 +287,10 @@ void add_query_command(CLI::App& app, Arguments& arguments) {
       ->required()
       ->type_name("");
   query->add_option("sql", arguments.sql, "One statement")->required()->type_name("");
-  query->add_option("--format", arguments.format, "table (default), csv or jsonl; for programs, typed or arrow") ->check(CLI::IsMember({"table", "csv", "jsonl", "typed", "arrow"}).description(""))
+  query
+      ->add_option("--format", arguments.format,
+                   "table (default), csv or jsonl; for programs, typed or arrow")
+      ->check(CLI::IsMember({"table", "csv", "jsonl", "typed", "arrow"}).description(""))
       ->type_name("FORMAT");
   add_dataset(*query, arguments);
   add_cap(*query, arguments);
@@ -291,6 +299,24 @@ void add_query_command(CLI::App& app, Arguments& arguments) {
   add_resources(*query, arguments);
   add_lock_timeout(*query, arguments);
   query->footer("Example:\n  stowline query shop.duckdb 'SELECT count(*) FROM orders'");
+}
+
+void add_schema_command(CLI::App& app, Arguments& arguments) {
+  auto* schema = app.add_subcommand("schema", "Show the tables as a tree or a Mermaid diagram");
+  schema
+      ->add_option("destination", arguments.target.destination,
+                   "DuckDB file, or bigquery://PROJECT")
+      ->required()
+      ->type_name("");
+  schema->add_option("--format", arguments.format, "tree (default) or mermaid")
+      ->check(CLI::IsMember({"tree", "mermaid"}).description(""))
+      ->type_name("FORMAT");
+  add_dataset(*schema, arguments);
+  add_bigquery_settings(*schema, arguments.target.bigquery);
+  add_work_dir(*schema, arguments);
+  add_lock_timeout(*schema, arguments);
+  add_json(*schema, arguments);
+  schema->footer("Example:\n  stowline schema shop.duckdb");
 }
 
 // What to say of the first word that the command did not know, if there is one.
@@ -322,6 +348,7 @@ std::optional<Arguments> parse_arguments(int count, const char* const* words) {
   add_loading_commands(app, arguments);
   add_recovery_commands(app, arguments);
   add_query_command(app, arguments);
+  add_schema_command(app, arguments);
   try {
     app.parse(count, words);
   } catch (const CLI::Success& done) {

@@ -36,7 +36,8 @@ struct Arguments {
   bool force = false;
   bool all = false;
   std::string sql;
-  std::string format = "table";
+  /// Empty for the command's default.
+  std::string format;
 };
 
 /// Nothing when help or the version was asked for, and has been printed. Throws usage errors.

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cstdio>
-
 #include <iostream>
 
 #include "arguments.hpp"
 #include "result_printer.hpp"
+#include "schema_diagram.hpp"
+#include "schema_tree.hpp"
 #include "signals.hpp"
 #include "summary.hpp"
 #include "table_flags.hpp"
@@ -51,6 +52,17 @@ void show_status(const Arguments& arguments) {
   fmt::print("{}{}", has_target ? past_loads_summary(loads) : "", pending_summary(pending));
 }
 
+void show_schema(const Arguments& arguments) {
+  const auto tables = stored_tables(arguments.target, arguments.run);
+  if (arguments.json) return fmt::print("{}\n", to_json(tables));
+  if (tables.empty()) {
+    fmt::print(stderr, "No table was loaded into the dataset {}; name another with --dataset.\n",
+               printable(arguments.target.dataset));
+  }
+  fmt::print("{}", arguments.format == "mermaid" ? schema_diagram(tables)
+                                                 : schema_tree(tables, Palette(stdout)));
+}
+
 void discard_packages(const Arguments& arguments) {
   if (arguments.packages.empty() && !arguments.all)
     throw Error(ErrorKind::Usage,
@@ -67,7 +79,8 @@ void carry_out(const Arguments& arguments) {
     show(run({arguments.target, table_from_flags(arguments.table)}, arguments.run), arguments);
   if (command == "run")
     show(run(read_pipeline_file(arguments.pipeline_file), arguments.run), arguments);
-  if (command == "stream") fmt::print("{}\n", to_json(run_from_pipe(arguments.target, arguments.run)));
+  if (command == "stream")
+    fmt::print("{}\n", to_json(run_from_pipe(arguments.target, arguments.run)));
   if (command == "pack")
     show(pack(table_from_flags(arguments.table), arguments.out, arguments.run), arguments);
   if (command == "commit")
@@ -75,6 +88,7 @@ void carry_out(const Arguments& arguments) {
                 arguments.run),
          arguments);
   if (command == "status") show_status(arguments);
+  if (command == "schema") show_schema(arguments);
   if (command == "discard") discard_packages(arguments);
   if (command == "resume") {
     for (const std::string& id : chosen_packages(arguments))
@@ -83,7 +97,7 @@ void carry_out(const Arguments& arguments) {
   if (command == "query" && arguments.format == "arrow") {
     query_as_arrow(arguments.target, arguments.sql, std::cout, arguments.run);
   } else if (command == "query") {
-    ResultPrinter printer(arguments.format);
+    ResultPrinter printer(arguments.format.empty() ? "table" : arguments.format);
     query(arguments.target, arguments.sql, printer, arguments.run);
     printer.finish();
   }

@@ -58,7 +58,8 @@ void ResultPrinter::columns(const std::vector<ResultColumn>& columns) {
   if (format_ == "csv") row(names);
   if (format_ != "typed") return;
   nlohmann::json described = nlohmann::json::array();
-  for (const ResultColumn& column : columns) described.push_back({{"name", column.name}, {"type", name_of(column.type)}});
+  for (const ResultColumn& column : columns)
+    described.push_back({{"name", column.name}, {"type", name_of(column.type)}});
   print_line(described.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 

@@ -6,18 +6,11 @@
 #include <algorithm>
 #include <map>
 
+#include "phrases.hpp"
 #include "text_table.hpp"
 
 namespace stowline::cli {
 namespace {
-
-std::string short_list(std::vector<std::string> items) {
-  constexpr std::size_t most = 8;
-  const std::string more =
-      items.size() > most ? fmt::format(" and {} more", items.size() - most) : "";
-  items.resize(std::min(items.size(), most));
-  return fmt::format("{}{}", fmt::join(items, ", "), more);
-}
 
 std::string count_note(const std::string& name, std::int64_t count) {
   static const std::map<std::string, std::string_view> notes = {
@@ -72,6 +65,8 @@ std::string root_summary(const Report& report, const RootReport& root) {
   partitions.reserve(root.partitions_replaced.size());
   for (const auto& start : root.partitions_replaced) partitions.push_back(start.value_or("NULL"));
   if (!partitions.empty()) text += fmt::format("  partitions: {}\n", short_list(partitions));
+  for (const std::string& finding : root.assumed)
+    text += fmt::format("  assumed for {}\n", printable(finding));
   if (root.cursor) text += fmt::format("  cursor: {}\n", printable(*root.cursor));
   if (!root.null_fields.empty())
     text += fmt::format("  null throughout, so no column: {}\n", short_list(root.null_fields));
@@ -96,14 +91,6 @@ std::string schema_summary(const Report& report) {
     if (!names.empty()) text += fmt::format("{}: {}\n", title, short_list(names));
   }
   return text;
-}
-
-std::string byte_size(std::int64_t bytes) {
-  constexpr std::array<const char*, 5> units = {"bytes", "KiB", "MiB", "GiB", "TiB"};
-  auto size = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
-  return fmt::format("{:.4g} {}", size, units.at(unit));
 }
 
 std::string bill_summary(const Report& report) {

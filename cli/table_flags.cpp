@@ -80,6 +80,8 @@ void set_write_disposition(const TableFlags& flags, YAML::Node& options) {
 }
 
 YAML::Node slot_for(YAML::Node& options, const std::string& option) {
+  if (option == "separator" || option == "decimal_mark" || option == "header_line")
+    return options["csv"][option];
   const bool belongs_to_strategy =
       option == "partitions" || option == "only_partitions" || option == "op_column";
   return belongs_to_strategy ? options["write_disposition"][option] : options[option];
@@ -99,9 +101,9 @@ std::string options_text(const TableFlags& flags) {
       slot_for(options, option) = list;
     }
   } catch (const YAML::Exception&) {
-    throw Error(
-        ErrorKind::Usage,
-        "--option gives columns or write_disposition a form that the other flags cannot add to");
+    throw Error(ErrorKind::Usage,
+                "--option gives columns, csv or write_disposition a form that the other flags "
+                "cannot add to");
   }
   if (flags.allow_partial) options["allow_partial"] = true;
   YAML::Emitter out;

@@ -2,29 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "stowline/error.hpp"
+#include "terminal.hpp"
 
 namespace stowline::cli {
-namespace {
-
-std::size_t display_width(std::string_view text) {
-  std::size_t width = 0;
-  while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         static_cast<utf8proc_ssize_t>(text.size()), &code);
-    width += length > 0 ? static_cast<std::size_t>(utf8proc_charwidth(code)) : 1;
-    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
-  }
-  return width;
-}
-
-}  // namespace
 
 TextTable::TextTable(std::vector<Heading> headings) : headings_(std::move(headings)) {
   std::vector<std::string> first;
@@ -62,10 +47,6 @@ std::string TextTable::render(const std::string& indent) const {
     if (&row == &rows_.front()) add_line(rules);
   }
   return text;
-}
-
-std::string grouped(std::int64_t number) {
-  return fmt::format("{}", fmt::group_digits(number));
 }
 
 }  // namespace stowline::cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,5 @@ class TextTable {
   std::vector<Heading> headings_;
   std::vector<std::vector<std::string>> rows_;
 };
-
-/// `1234567` as `1,234,567`.
-std::string grouped(std::int64_t number);
 
 }  // namespace stowline::cli

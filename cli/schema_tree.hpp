@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stowline/schema.hpp"
+#include "terminal.hpp"
+
+namespace stowline::cli {
+
+/// Each root with its columns, and its nested tables below it.
+std::string schema_tree(const std::vector<StoredTable>& tables, const Palette& palette);
+
+}  // namespace stowline::cli

@@ -1,0 +1,113 @@
+"""Writes Python's values as the program's flags and options."""
+
+from __future__ import annotations
+
+import base64
+import difflib
+import json
+import math
+import os
+import secrets
+from collections.abc import Collection, Iterable, Mapping
+
+from stowline._values import TYPE_LETTERS, Simplifier, Unloadable
+from stowline.errors import UsageError
+
+BIGQUERY_SETTINGS = (
+    "location",
+    "credentials",
+    "quota_project",
+    "staging",
+    "endpoint",
+    "storage_endpoint",
+    "ca_file",
+    "retry_delay",
+    "retry_timeout",
+    "upload_chunk_size",
+    "dollars_per_tib",
+)
+QUERY_OPTIONS = (
+    "dataset",
+    "threads",
+    "memory",
+    "work_dir",
+    "lock_timeout",
+    "max_bytes_billed",
+    *BIGQUERY_SETTINGS,
+)
+RUN_OPTIONS = (*QUERY_OPTIONS, "trx_id", "commit", "dry_run", "offline")
+_SWITCHES = ("dry_run", "offline")
+
+_MARK = secrets.token_hex(8)
+_simplify = Simplifier(_MARK)
+
+
+def argument(name: str, value: object) -> str:
+    """The value as one word of a command line."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float | os.PathLike):
+        # The value is not shown: a key passed where its file's path belongs is a secret.
+        raise UsageError(f"{name} takes text, a path or a number, not a {type(value).__name__}")
+    plain = _plain(value, name)
+    text = str.__str__(plain) if isinstance(plain, str) else json.dumps(plain)
+    if not text or "\0" in text:
+        raise UsageError(f"{name} cannot be empty or hold a NUL character")
+    return text
+
+
+def flags(options: Mapping[str, object], known: Collection[str]) -> list[str]:
+    """Each option that is not None as `--name=value`, which no value can turn into another flag."""
+    words = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if name not in known:
+            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+            raise UsageError(f"unknown option {name}; the nearest known one is {nearest}")
+        if value is None:
+            continue
+        if name not in _SWITCHES:
+            words.append(f"{flag}={argument(name, value)}")
+        elif not isinstance(value, bool):
+            raise UsageError(f"{name} takes True or False")
+        elif value:
+            words.append(flag)
+    return words
+
+
+def options_json(options: Mapping[str, object]) -> bytes:
+    """Table options or placeholders as JSON, with each date, decimal and so on a typed constant."""
+    try:
+        return json.dumps(_plain(options, "options"), ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        near = error.object[max(0, error.start - 40) : error.end + 10]
+        raise UsageError(f"an option holds text that is not Unicode, in {near!a}") from None
+
+
+def _plain(value: object, option: str) -> object:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise UsageError(f"{option} cannot be {value}")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return {_key(key, option): _plain(item, str(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, option) for item in value]
+    try:
+        simpler = _simplify(value)
+    except Unloadable as error:
+        if isinstance(value, Iterable):
+            return _plain(list(value), option)
+        raise UsageError(f"{option}: {error}") from None
+    if isinstance(simpler, str) and simpler.startswith(_MARK):
+        kind, text = TYPE_LETTERS[simpler[len(_MARK)]], simpler[len(_MARK) + 1 :]
+        return {"type": kind, "value": base64.b64decode(text).hex() if kind == "binary" else text}
+    return _plain(simpler, option)
+
+
+def _key(key: object, option: str) -> str:
+    if isinstance(key, tuple) and all(isinstance(step, str) for step in key):
+        return ".".join(key)
+    if not isinstance(key, str):
+        raise UsageError(f"the names in {option} must be text, and {key!r} is not")
+    return key

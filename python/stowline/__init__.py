@@ -1,6 +1,35 @@
 """Stowline loads nested data into DuckDB or BigQuery, exactly once."""
 
+from stowline._load import load
 from stowline._query import QueryResult, query
-from stowline._result import LoadResult
+from stowline._result import LoadResult, RootResult, SchemaChange, TableResult
+from stowline.errors import (
+    CommitUnknownError,
+    ConflictError,
+    DataError,
+    DestinationError,
+    Interrupted,
+    ProgramError,
+    StorageError,
+    StowlineError,
+    UsageError,
+)
 
-__all__ = ["LoadResult", "QueryResult", "query"]
+__all__ = [
+    "CommitUnknownError",
+    "ConflictError",
+    "DataError",
+    "DestinationError",
+    "Interrupted",
+    "LoadResult",
+    "ProgramError",
+    "QueryResult",
+    "RootResult",
+    "SchemaChange",
+    "StorageError",
+    "StowlineError",
+    "TableResult",
+    "UsageError",
+    "load",
+    "query",
+]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import marshal
 import secrets
 from typing import Any
 
@@ -10,6 +11,7 @@ from stowline._values import Simplifier, Unloadable, is_named_tuple
 
 # Well past the program's own limit, whose message is the better one, and short of Python's.
 _DEEPEST = 200
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class FieldError(Exception):
@@ -25,7 +27,7 @@ class FieldError(Exception):
 
 
 class RecordEncoder:
-    """Uses the standard library's C encoder, and walks in Python only the records that defeat it."""
+    """Uses the standard library's C encoder, and rewrites only the records that defeat it."""
 
     def __init__(self) -> None:
         # Random, so that no string in the data can pass for a typed value.
@@ -35,15 +37,23 @@ class RecordEncoder:
             ensure_ascii=False,
             check_circular=False,
             separators=(",", ":"),
-            default=self._simplify,
+            default=self._default,
         ).encode
 
     def encode(self, record: object) -> bytes:
         try:
-            return self._encode(record).encode()
+            line = self._encode(record).encode()
+            if b"[" not in line or not _holds_named_tuple(record):
+                return line
         except (Unloadable, TypeError, ValueError, RecursionError):
             pass
         return self._encode(self._plain(record, 0)).encode()
+
+    def _default(self, value: object) -> object:
+        simpler = self._simplify(value)
+        if type(simpler) is not str and _holds_named_tuple(simpler):
+            raise TypeError
+        return simpler
 
     def _plain(self, value: Any, depth: int) -> object:
         """The value in JSON's own types, or else a FieldError."""
@@ -86,6 +96,29 @@ class RecordEncoder:
             raise FieldError(f"a key of type {type(key).__name__} cannot name a column. Use text")
         text: str = json.loads(self._encode(plain)) if isinstance(plain, str) else json.dumps(plain)
         return text[len(self.mark) + 1 :] if text.startswith(self.mark) else text
+
+
+def _holds_named_tuple(value: Any) -> bool:
+    """The C encoder writes one as a list, without its names, and calls no hook."""
+    try:
+        # The quickest proof that a value is made of plain built-in types alone.
+        marshal.dumps(value)
+    except ValueError:
+        return _search_for_named_tuple(value)
+    return False
+
+
+def _search_for_named_tuple(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = value.values()
+    elif not isinstance(value, list | tuple):
+        return False
+    elif type(value) is not list and is_named_tuple(value):
+        return True
+    for item in value:  # noqa: SIM110 (any() over a generator takes twice as long)
+        if type(item) not in _SCALARS and _search_for_named_tuple(item):
+            return True
+    return False
 
 
 def _checked(scalar: object) -> object:

@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import TracebackType
 from typing import Any
 
@@ -123,6 +123,8 @@ class Table:
         cursor = answer["cursor"]
         self.cursor: Any = reader_for(cursor["type"])(cursor["value"]) if cursor else None
         self.records_sent = 0
+        # Otherwise a record that is no object gets the field name `value`.
+        self.takes_objects_only = False
         self._session = session
         self._encode = session._encoder.encode
         self._number = struct.pack("<I", answer["table"])
@@ -130,12 +132,16 @@ class Table:
         self._buffered = 0
 
     def send(self, item: Any) -> None:
-        """Takes a record, a list or tuple of records, or an Arrow object, as it is at this moment."""
+        """Takes a record, a page of records, or an Arrow object, as it is at this moment."""
         if self.already_applied:
             return
         if type(item) is dict:
             self._add(item)
-        elif isinstance(item, list | tuple) and not is_named_tuple(item):
+        elif (
+            isinstance(item, list | tuple | Iterator)
+            and not is_arrow(item)
+            and not is_named_tuple(item)
+        ):
             for record in item:
                 if type(record) is not dict and is_arrow(record):
                     self._send_arrow(record)
@@ -156,6 +162,13 @@ class Table:
         except FieldError as error:
             field = f"field {error.place()}: " if error.path else ""
             raise self._refusal(f"{field}{error}") from None
+        if not line.startswith(b"{"):
+            if self.takes_objects_only:
+                raise self._refusal(
+                    f"a value of type {type(record).__name__} is no record. "
+                    "Give dicts, dataclasses, named tuples or models, singly or in lists"
+                )
+            line = b'{"value":%b}' % line
         if len(line) > _LARGEST_PAYLOAD - 2 * _FRAME_BYTES:
             raise self._refusal("it is far above the limit of 128 MiB. Send its parts as records")
         self.records_sent += 1

@@ -22,7 +22,22 @@ class Unloadable(Exception):
 
 
 def is_named_tuple(value: object) -> bool:
-    return isinstance(value, tuple) and hasattr(value, "_fields")
+    """True for the rows of SQLAlchemy too, which are no tuples but act as named ones."""
+    return hasattr(type(value), "_asdict")
+
+
+def is_record(value: object) -> bool:
+    """Whether a value has named fields, and so is one record even if it can be iterated."""
+    return (
+        isinstance(value, (Mapping, *_model_types()))
+        or is_named_tuple(value)
+        or (dataclasses.is_dataclass(value) and not isinstance(value, type))
+    )
+
+
+def _model_types() -> tuple[type, ...]:
+    modules = (sys.modules.get(name) for name in ("pydantic", "pydantic.v1"))
+    return tuple(module.BaseModel for module in modules if module)
 
 
 class Simplifier:
@@ -44,7 +59,6 @@ class Simplifier:
     def _step_for(self, value: object) -> Callable[[Any], object]:
         # A value of one of these libraries can exist only if the user has imported it.
         numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
-        pydantic, pydantic_v1 = sys.modules.get("pydantic"), sys.modules.get("pydantic.v1")
         # First, since NaT is a datetime.
         if pandas and (value is pandas.NaT or value is pandas.NA):
             return lambda _: None
@@ -62,18 +76,17 @@ class Simplifier:
             (Set, _in_order),
             (numpy.generic if numpy else (), self._numpy_scalar),
             (numpy.ndarray if numpy else (), lambda a: list(a) if a.ndim else a[()]),
-            (pydantic.BaseModel if pydantic else (), _model_fields),
-            (pydantic_v1.BaseModel if pydantic_v1 else (), _model_fields),
+            (_model_types(), _model_fields),
         ]
         for kind, step in steps:
             if isinstance(value, kind):
                 return step
         if is_named_tuple(value):
-            return lambda row: dict(zip(row._fields, row, strict=True))
+            return lambda row: row._asdict()
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             names = [field.name for field in dataclasses.fields(value)]
             return lambda instance: {name: getattr(instance, name) for name in names}
-        if type(value).__module__.startswith(("pydantic.networks", "pydantic_core", "ipaddress")):
+        if type(value).__module__ in ("pydantic.networks", "ipaddress"):
             return str
         return list if isinstance(value, Sequence) else _refuse
 

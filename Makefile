@@ -6,13 +6,14 @@ SHELL := bash
 export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
 export RUNTIME__DLTHUB_TELEMETRY := false
 
-# Options for bench/run.py, as in: make bench BENCH_ARGS='--rounds 3 --days 5'
+# Options for bench/run.py, as in: make bench BENCH_ARGS='--measures orders --scale 0.1'
 BENCH_ARGS ?=
 
 list_cpp := git ls-files -z '*.cpp' '*.hpp'
 list_typed_python := git ls-files -z '*.py' ':!:tests/'
 
 .PHONY: build cli demo test test-live test-asan test-tsan lint format bench clean toolchain
+.PHONY: dist test-dist test-git-install
 
 # Several targets share a build folder, and Ninja already uses every core.
 .NOTPARALLEL:
@@ -62,9 +63,19 @@ format: toolchain
 bench: cli
 	python bench/run.py $(BENCH_ARGS)
 
+dist: cli
+	python packaging/dist.py
+
+test-dist: dist
+	python tests/distribution/check.py
+
+# pip fetches a second toolchain and builds the last commit from nothing, so CI leaves this out.
+test-git-install: toolchain
+	python tests/distribution/check.py --git
+
 # The toolchain stays, as it is slow to fetch and no build writes to it.
 clean:
-	rm -rf build .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build dist .mypy_cache .pytest_cache .ruff_cache
 
 toolchain:
 	@scripts/setup-toolchain

@@ -1,34 +1,82 @@
 """The loaders that the benchmark can run, each as a command line."""
 
+import json
+import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from inputs import HERE, Input
 
 # Every command runs in a folder of its own, and leaves its tables in this file there.
 DATABASE = "warehouse.duckdb"
+# Where dlt's runner writes how long its extract and normalize steps took.
+STAGE_FILE = "stage-seconds"
+
+CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
+    input: Input
     command: tuple[str, ...]
+    # Small files that the command reads, by name.
+    files: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # The load that fills the warehouse beforehand. It runs once, and its file is copied.
+    start: "Contender | None" = None
+    # An untimed command that makes the tables, where the timed one stops short of them.
+    finish: tuple[str, ...] = ()
     # Root columns that this contender repeats in nested tables, where the others do not.
     copied_columns: tuple[str, ...] = ()
+    # How many times its input repeats that of the others.
+    copies: int = 1
+    # False if it chooses other column types on purpose, so that only its row counts can agree.
+    same_types: bool = True
+
+    def after(self, start: "Contender") -> "Contender":
+        return replace(self, start=start)
 
 
-def hand_written_sql(sql: Path) -> Contender:
-    runner = Path(__file__).resolve().with_name("run_sql.py")
-    return Contender("DuckDB SQL", (sys.executable, str(runner), str(sql.resolve()), DATABASE))
+def _python(script: str, *arguments: str) -> tuple[str, ...]:
+    return (sys.executable, str(HERE / script), DATABASE, *arguments)
 
 
-def stowline_append(cli: Path, input_name: str) -> Contender:
-    return Contender("stowline append", _stowline_load(cli, input_name))
+def sql(data: Input, text: str, name: str = "sql") -> Contender:
+    return Contender(name, data, _python("run_sql.py", "load.sql"), files={"load.sql": text})
 
 
-def stowline_replace_partitions(cli: Path, input_name: str, column: str) -> Contender:
-    command = (*_stowline_load(cli, input_name), "--replace-partitions", column)
-    return Contender("stowline replace-partitions", command, copied_columns=(column,))
+def dlt(data: Input, *, root_key: bool = False, **hints: object) -> Contender:
+    flags = [f"--records={data.records}", f"--workers={CORES}", f"--hints={json.dumps(hints)}"]
+    flags += [f"--stage-file={STAGE_FILE}", *(["--root-key"] if root_key else [])]
+    return Contender("dlt", data, _python("run_dlt.py", data.name, *flags))
 
 
-def _stowline_load(cli: Path, input_name: str) -> tuple[str, ...]:
-    return (str(cli.resolve()), "load", input_name, "--into", DATABASE, "--work-dir", "work")
+@dataclass(frozen=True)
+class Stowline:
+    program: Path
+
+    def load(self, data: Input, *flags: str, name: str = "stowline") -> Contender:
+        return Contender(name, data, self._command("load", data.name, "--into", DATABASE, *flags))
+
+    def merge(self, data: Input, *flags: str, name: str = "stowline") -> Contender:
+        return self.load(data, "--mode=merge", "--primary-key=order_id", *flags, name=name)
+
+    def replace_days(self, data: Input, name: str = "stowline") -> Contender:
+        contender = self.load(data, "--replace-partitions=event_day", name=name)
+        return replace(contender, copied_columns=("event_day",))
+
+    def pack(self, data: Input, threads: int) -> Contender:
+        command = self._command("pack", data.name, "--out=package", f"--threads={threads}")
+        finish = self._command("commit", "package", "--into", DATABASE)
+        return Contender(f"pack-{threads}", data, command, finish=finish)
+
+    def from_python(self, data: Input, front: str) -> Contender:
+        environment = {"PYTHONPATH": str(HERE.parent / "python"), "STOWLINE": str(self.program)}
+        command = _python("run_python.py", data.name, front)
+        return Contender(f"stowline.{front}", data, command, environment=environment)
+
+    def _command(self, *arguments: str) -> tuple[str, ...]:
+        return (str(self.program), *arguments, "--work-dir=work")

@@ -1,4 +1,4 @@
-"""Print, as JSON, the columns, row count and checksum of each data table in a DuckDB file.
+"""Write, as JSON, the columns, row count and checksum of each data table in a DuckDB file.
 
 Loaders choose their own row ids and row order, so neither counts. A row's hash covers its values,
 its place in its list and its parent's hash: a row under the wrong parent changes the checksum.
@@ -6,6 +6,7 @@ its place in its list and its parent's hash: a row under the wrong parent change
 
 import argparse
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
@@ -26,60 +27,68 @@ def parent_of(table: str, tables: list[str]) -> str | None:
     return max((other for other in tables if table.startswith(other + "__")), key=len, default=None)
 
 
-def hash_rows(
-    db: duckdb.DuckDBPyConnection, table: str, parent: str | None, copied: list[str]
-) -> list[str]:
-    """Fill the temporary table `hashed <table>`, and return the columns whose values it covers."""
-    columns = [c for c in db.table(quote(table)).columns if not c.startswith(BOOKKEEPING)]
-    source = f"{quote(table)} AS own"
-    context = []
-    if parent is not None:
-        columns = [c for c in columns if c not in copied]
-        source += (
-            f" LEFT JOIN {quote('hashed ' + parent)} AS above ON own._dlt_parent_id = above._dlt_id"
-        )
-        context = ["above._dlt_hash", "own._dlt_list_idx"]
-    columns.sort(key=comparable)
-    terms = [f"{term}::VARCHAR" for term in context + [f"own.{quote(c)}" for c in columns]]
-    row_hash = f"hash([{', '.join(terms)}]::VARCHAR)"
-    if parent is not None:
-        # The other contenders lack a copied column, so it shows only where it is wrong.
-        for column in map(quote, copied):
+@dataclass(frozen=True)
+class Warehouse:
+    db: duckdb.DuckDBPyConnection
+    tables: list[str]
+    copied: list[str]
+    ignored: list[str]
+
+    def fingerprint(self, table: str) -> dict[str, object]:
+        """Needs the fingerprint of the table's parent to have been taken."""
+        parent = parent_of(table, self.tables)
+        columns = self._columns(table, self.copied if parent else self.ignored)
+        # dlt keeps dates as text. The other types must match, as their hashes differ.
+        terms = [
+            f"own.{quote(name)}" + ("::VARCHAR" if type_ == "DATE" else "")
+            for name, type_ in columns.items()
+        ]
+        source = f"{quote(table)} AS own"
+        if parent:
+            terms += ["above._dlt_hash", "own._dlt_list_idx"]
+            source += f" LEFT JOIN {quote('hashed ' + parent)} AS above"
+            source += " ON own._dlt_parent_id = above._dlt_id"
+        row_hash = f"hash(hash({', '.join(terms)}))"
+        for column in map(quote, self.copied if parent else []):
+            # The other contenders lack a copied column, so it shows only where it is wrong.
             row_hash = f"if(own.{column} IS NOT DISTINCT FROM above.{column}, {row_hash}, 0)"
-    kept = ", ".join(f"own.{quote(c)}" for c in ["_dlt_id", *copied])
-    db.execute(
-        f"CREATE TEMP TABLE {quote('hashed ' + table)} AS"
-        f" SELECT {kept}, {row_hash} AS _dlt_hash FROM {source}"
-    )
-    return columns
+        if any(parent_of(other, self.tables) == table for other in self.tables):
+            kept = ", ".join(f"own.{quote(name)}" for name in ["_dlt_id", *self.copied])
+            hashed = quote("hashed " + table)
+            select = f"SELECT {kept}, {row_hash} AS _dlt_hash FROM {source}"
+            self.db.execute(f"CREATE TEMP TABLE {hashed} AS {select}")
+            source, row_hash = hashed, "_dlt_hash"
+        totals = f"SELECT count(*), coalesce(sum({row_hash}), 0) FROM {source}"
+        [(rows, checksum)] = self.db.execute(totals).fetchall()
+        return {"columns": list(map(comparable, columns)), "rows": rows, "checksum": checksum}
 
-
-def fingerprint(database: Path, copied: list[str]) -> dict[str, dict[str, object]]:
-    result: dict[str, dict[str, object]] = {}
-    with duckdb.connect(database, read_only=True) as db:
-        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        names = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
-        # A parent's name is a prefix of its children's, so sorting puts it before them.
-        tables = sorted(name for name in names if not name.startswith(BOOKKEEPING))
-        for table in tables:
-            columns = hash_rows(db, table, parent_of(table, tables), copied)
-            [(rows, checksum)] = db.execute(
-                f"SELECT count(*), sum(_dlt_hash) FROM {quote('hashed ' + table)}"
-            ).fetchall()
-            result[table] = {
-                "columns": [comparable(c) for c in columns],
-                "rows": rows,
-                "checksum": checksum,
-            }
-    return result
+    def _columns(self, table: str, left_out: list[str]) -> dict[str, str]:
+        """The types of the columns that hold a value. Only SQL declares ones that stay empty."""
+        described = self.db.execute(f"DESCRIBE {quote(table)}").fetchall()
+        types = {
+            name: type_
+            for name, type_, *_ in sorted(described, key=lambda row: comparable(row[0]))
+            if not name.startswith(BOOKKEEPING) and name not in left_out
+        }
+        counts = ", ".join(f"count({quote(name)})" for name in types)
+        [filled] = self.db.execute(f"SELECT {counts} FROM {quote(table)}").fetchall()
+        return {name: types[name] for name, count in zip(types, filled, strict=True) if count}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path)
-    parser.add_argument("copied", nargs="*", help="root columns that the nested tables repeat")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--copied", nargs="*", default=[], help="columns that nested tables repeat")
+    parser.add_argument("--ignored", nargs="*", default=[], help="root columns to leave out")
     args = parser.parse_args()
-    print(json.dumps(fingerprint(args.database, args.copied)))
+    with duckdb.connect(args.database, read_only=True) as db:
+        db.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
+        names = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
+        # A parent's name is a prefix of its children's, so sorting puts it before them.
+        tables = sorted(name for name in names if not name.startswith(BOOKKEEPING))
+        warehouse = Warehouse(db, tables, args.copied, args.ignored)
+        args.output.write_text(json.dumps({name: warehouse.fingerprint(name) for name in tables}))
 
 
 if __name__ == "__main__":

@@ -1,42 +1,87 @@
-"""Turn the trials of one workload into a table of figures, and a list of disagreements."""
+"""The results as Markdown tables, which read well in a terminal and can go into the docs."""
 
-from collections.abc import Iterator
-from statistics import median
+from collections.abc import Iterator, Sequence
 
-from trial import Trial
-
-# The trials of each contender, by its name. The baseline comes first.
-Results = dict[str, list[Trial]]
-
-MIB = 1024 * 1024
+from results import Measure, Results
+from targets import every_target
 
 
-def figures(results: Results) -> Iterator[str]:
-    baseline = median(trial.seconds for trial in next(iter(results.values())))
-    width = max(map(len, results))
-    yield f"{'':{width}}  median s  min s  max s  speed-up  peak RSS MiB  file MiB"
-    for name, trials in results.items():
-        seconds = [trial.seconds for trial in trials]
-        yield (
-            f"{name:{width}}  {median(seconds):8.2f}  {min(seconds):5.2f}  {max(seconds):5.2f}"
-            f"  {baseline / median(seconds):7.2f}x"
-            f"  {max(trial.peak_rss_bytes for trial in trials) / MIB:12.0f}"
-            f"  {median(trial.file_bytes for trial in trials) / MIB:8.1f}"
-        )
+def heading(results: Results) -> str:
+    versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
+    return f"{results.cores} cores of {results.processor}; scale {results.scale:g}\n{versions}"
 
 
-def disagreements(results: Results) -> Iterator[str]:
-    """Every way in which a trial's tables differ from those of the baseline's first trial."""
-    expected = next(iter(results.values()))[0].tables
-    for name, trials in results.items():
-        for number, trial in enumerate(trials, 1):
-            for table in sorted(expected.keys() | trial.tables.keys()):
-                place = f"{name}, round {number}, {table}"
-                if table not in trial.tables:
-                    yield f"{place}: missing"
-                elif table not in expected:
-                    yield f"{place}: not in the baseline"
-                else:
-                    for fact, wanted in expected[table].items():
-                        if (found := trial.tables[table][fact]) != wanted:
-                            yield f"{place}: {fact} {found}, but the baseline has {wanted}"
+def figures(name: str, measure: Measure) -> Iterator[str]:
+    yield f"{name}: {measure.title}, {measure.input_bytes / 1e6:.1f} MB"
+    yield ""
+    header = ["", "Rounds", "Median, s", "Range, s", "Against dlt", "Against SQL"]
+    header += ["Cores used", "Peak, MiB", "File, MiB"]
+    yield from _table(header, [_row(measure, contender) for contender in measure.trials])
+    yield ""
+    if dlt := measure.trials.get("dlt"):
+        stages = ", ".join(f"{trial.stage_seconds:.2f}" for trial in dlt)
+        yield f"dlt's extract and normalize took {stages} s."
+        if len(dlt) < max(map(len, measure.trials.values())):
+            yield "dlt ran fewer rounds than the others, as it is slow."
+    yield from _verdict(measure)
+
+
+def targets(results: Results) -> Iterator[str]:
+    rows = []
+    for target in every_target(results.cores):
+        try:
+            measure = results.measures[target.measure]
+            value = target.figure(measure)
+        except KeyError:
+            continue
+        bound = f">= {target.at_least:g}" if target.at_least else f"<= {target.at_most:g}"
+        verdict = "FAULTY RUN" if measure.faults else "met" if target.is_met(value) else "MISSED"
+        rows.append([f"{target.measure}: {target.label}", f"{value:.2f}", bound, verdict])
+    if rows:
+        yield from _table(["", "Figure", "Target", ""], rows)
+        if (results.scale, results.cores) != (1, 2):
+            yield "\nThe targets are set for scale 1 on two cores."
+
+
+def _row(measure: Measure, contender: str) -> list[str]:
+    seconds = [trial.seconds for trial in measure.trials[contender]]
+    file_mib = measure.file_mib(contender)
+    # A contender that leaves no warehouse did only a part of the others' work.
+    speed_ups = [
+        f"{measure.seconds(rival) / measure.seconds(contender):.2f}x"
+        if rival in measure.trials and file_mib
+        else ""
+        for rival in ("dlt", "sql")
+    ]
+    return [
+        contender,
+        str(len(seconds)),
+        f"{measure.seconds(contender):.2f}",
+        f"{min(seconds):.2f} to {max(seconds):.2f}",
+        *speed_ups,
+        f"{measure.cores_used(contender):.2f}",
+        f"{measure.peak_mib(contender):.0f}",
+        f"{file_mib:.1f}" if file_mib else "",
+    ]
+
+
+def _verdict(measure: Measure) -> Iterator[str]:
+    checked = [
+        trials[0].change for trials in measure.trials.values() if trials[0].change is not None
+    ]
+    if measure.faults:
+        yield from (f"FAULT: {fault}" for fault in measure.faults)
+    elif len(checked) < 2:
+        yield "No outputs were compared."
+    else:
+        rows = sum(table["rows"] for table in checked[0].values())
+        columns = sum(len(table["columns"]) for table in checked[0].values())
+        yield f"The outputs agree. Tables: {len(checked[0])}; columns: {columns}; rows: {rows:+,}."
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    for first, *others in (header, rule, *rows):
+        cells = [first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]
+        yield f"| {' | '.join(cells)} |"

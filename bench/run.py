@@ -1,103 +1,163 @@
-"""Time Stowline beside hand-written DuckDB SQL, and check that they make the same tables.
+"""Time Stowline beside dlt and hand-written DuckDB SQL, and check that they make the same tables.
 
-The contenders take turns, each loading into a fresh DuckDB file. Times are for the whole process.
-The exit status is 1 if a contender fails or the outputs disagree.
+The exit status is 1 if a contender fails or the outputs disagree. A missed target is only reported.
 """
 
 import argparse
-import os
+import platform
+import re
+import subprocess
 import sys
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
 
-import orders
+import chart
+import queries
 import report
 import workloads
-from trial import TrialError, run_trial
-
-PROJECT = Path(__file__).resolve().parent.parent
-SCRATCH = PROJECT / "build" / "bench"
-
-
-def positive(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return number
+from agreement import disagreements
+from arguments import make_parser
+from contenders import CORES, Contender, Stowline
+from inputs import Inputs, own_orders
+from process import CommandError
+from results import Measure, Results, Trial
+from trial import Arena
+from workloads import Workload
 
 
-def existing_file(text: str) -> Path:
-    if not (path := Path(text)).is_file():
-        raise argparse.ArgumentTypeError(f"no such file: {text}")
-    return path
+class UsageError(Exception):
+    """The arguments ask for something that cannot be done."""
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=positive, default=5, help="default: %(default)s")
-    parser.add_argument("--days", type=positive, help=f"default: {orders.Shape.days}")
-    parser.add_argument("--per-day", type=positive, help=f"default: {orders.Shape.per_day}")
-    parser.add_argument(
-        "--input",
-        type=existing_file,
-        metavar="FILE",
-        help="JSON Lines with an event_day field, in place of generated orders",
-    )
-    parser.add_argument(
-        "--sql",
-        type=existing_file,
-        metavar="FILE",
-        default=str(PROJECT / "bench" / "orders.sql"),
-        help="the baseline: it reads 'orders.jsonl', and makes `orders` and its nested tables",
-    )
-    parser.add_argument(
-        "--cli",
-        type=existing_file,
-        metavar="FILE",
-        default=str(PROJECT / "build" / "bin" / "stowline"),
-        help="the stowline program",
-    )
-    args = parser.parse_args()
-    if args.input and (args.days or args.per_day):
-        parser.error("--days and --per-day size the generated orders, which --input replaces")
-    return args
+def matching(patterns: list[str] | None, names: list[str]) -> set[str]:
+    chosen = set()
+    for pattern in patterns or ["*"]:
+        if not (found := {name for name in names if fnmatchcase(name, pattern)}):
+            raise UsageError(f"'{pattern}' matches none of {', '.join(dict.fromkeys(names))}")
+        chosen |= found
+    return chosen
 
 
-def take_turns(workload: workloads.Workload, rounds: int) -> report.Results:
-    entrants = workload.contenders
-    results: report.Results = {contender.name: [] for contender in entrants}
-    for number in range(rounds):
-        # Rotating the order spreads the cost of a cold cache, or of a rival's pending writes.
+def choose_workloads(args: argparse.Namespace) -> list[Workload]:
+    inputs, stowline = Inputs(args.cache.resolve(), args.scale), Stowline(args.cli.resolve())
+    offered = workloads.every_workload(inputs, stowline)
+    if args.input or args.sql:
+        data = own_orders(args.input) if args.input else inputs.orders()
+        create = args.sql.read_text(encoding="utf-8") if args.sql else queries.create_orders()
+        offered = [workloads.orders(data, create, stowline)]
+    measures = matching(args.measures, [workload.name for workload in offered])
+    offered = [workload for workload in offered if workload.name in measures]
+    names = matching(args.contenders, [c.name for workload in offered for c in workload.contenders])
+    return [
+        replace(workload, contenders=chosen)
+        for workload in offered
+        if (chosen := tuple(c for c in workload.contenders if c.name in names))
+    ]
+
+
+def rounds_of(contender: Contender, args: argparse.Namespace) -> int:
+    if contender.name == "dlt":
+        return int(args.dlt_rounds)
+    return int(args.large_rounds if contender.copies > 1 else args.rounds)
+
+
+def take_turns(workload: Workload, arena: Arena, args: argparse.Namespace) -> Measure:
+    entrants = list(workload.contenders)
+    trials: dict[str, list[Trial]] = {contender.name: [] for contender in entrants}
+    failures: dict[str, str] = {}
+    for number in range(max(rounds_of(contender, args) for contender in entrants)):
+        check = args.check == "every" or (args.check == "first" and number == 0)
+        # Rotating the order spreads the cost of following any one rival.
         first = number % len(entrants)
         for contender in entrants[first:] + entrants[:first]:
-            trial = run_trial(workload, contender, SCRATCH)
-            results[contender.name].append(trial)
+            if number >= rounds_of(contender, args) or contender.name in failures:
+                continue
+            try:
+                trial = arena.run(contender, workload.ignored_columns, check)
+            except CommandError as error:
+                failures[contender.name] = f"{contender.name}: {error}"
+                continue
+            trials[contender.name].append(trial)
             print(f"  round {number + 1}: {contender.name}, {trial.seconds:.2f} s", flush=True)
+    trials = {name: done for name, done in trials.items() if done}
+    faults = [*failures.values(), *disagreements(entrants, trials)]
+    return Measure(workload.title, entrants[0].input.path.stat().st_size, trials, faults)
+
+
+def describe_machine(program: Path, scale: float) -> Results:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    said = subprocess.run([program, "--version"], capture_output=True, text=True, check=True)
+    versions = {
+        "Stowline": said.stdout.split()[-1],
+        "dlt": version("dlt"),
+        "DuckDB for dlt and SQL": version("duckdb"),
+        "Python": platform.python_version(),
+    }
+    return Results(model[1] if model else platform.machine(), CORES, versions, scale, {})
+
+
+def run(chosen: list[Workload], arena: Arena, args: argparse.Namespace) -> Results:
+    results = describe_machine(args.cli.resolve(), args.scale)
+    print(report.heading(results))
+    for workload in chosen:
+        print(f"\n{workload.name}", flush=True)
+        measure = results.measures[workload.name] = take_turns(workload, arena, args)
+        print("", *report.figures(workload.name, measure), sep="\n", flush=True)
+        # Saved after each measure, so that a run that is cut short keeps what it has.
+        results.save(args.json or arena.cache / "results.json")
     return results
 
 
-def benchmark(workload: workloads.Workload, rounds: int) -> bool:
-    """Print the workload's figures, and return whether all outputs agree."""
-    print(f"{workload.name}: {workload.input.stat().st_size / 1e6:.1f} MB", flush=True)
-    results = take_turns(workload, rounds)
-    print("", *report.figures(results), "", sep="\n", flush=True)
-    if faults := list(report.disagreements(results)):
-        print("The outputs disagree:", *faults, sep="\n  ", file=sys.stderr)
-        return False
-    tables = results[workload.contenders[0].name][0].tables
-    rows = sum(table["rows"] for table in tables.values())
-    print(f"All outputs agree: {rows:,} rows in {len(tables)} tables.")
-    return True
+def read_saved(files: list[Path]) -> Results:
+    """The measures of several runs together. Of two with one name, the later stays."""
+    results, *others = map(Results.read, files)
+    for other in others:
+        if report.heading(other) != report.heading(results):
+            raise UsageError("these results differ in machine, versions or scale")
+        results.measures.update(other.measures)
+    print(report.heading(results))
+    for name, measure in results.measures.items():
+        print("", *report.figures(name, measure), sep="\n")
+    return results
+
+
+def conclude(results: Results, chart_file: Path | None) -> int:
+    print("", *report.targets(results), sep="\n")
+    if faulty := [name for name, measure in results.measures.items() if measure.faults]:
+        print(f"\nFaults in {', '.join(faulty)}: see above.", file=sys.stderr)
+        return 1
+    if chart_file:
+        chart_file.write_text(chart.draw(results), encoding="utf-8")
+        print(f"\nDrew {chart_file}")
+    return 0
+
+
+def benchmark(args: argparse.Namespace) -> int:
+    if args.report:
+        return conclude(read_saved(args.report), args.chart)
+    chosen = choose_workloads(args)
+    if args.list:
+        for workload in chosen:
+            print(f"{workload.name}: {', '.join(c.name for c in workload.contenders)}")
+        return 0
+    if not args.cli.is_file():
+        raise UsageError(f"no program at {args.cli}: run 'make cli', or give --cli")
+    arena = Arena(args.cache.resolve(), args.keep_states)
+    for workload in chosen:
+        for contender in workload.contenders:
+            arena.prepare(contender, workload.ignored_columns, args.check != "none")
+    return 0 if args.prepare else conclude(run(chosen, arena, args), args.chart)
 
 
 def main() -> int:
-    args = parse_arguments()
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    shape = orders.Shape(args.days or orders.Shape.days, args.per_day or orders.Shape.per_day)
-    data = args.input or workloads.cached_orders(shape, SCRATCH)
-    print(f"{os.cpu_count()} cores; the SQL runs on DuckDB {version('duckdb')}")
+    parser = make_parser(__doc__)
     try:
-        return 0 if benchmark(workloads.load_orders(data, args.sql, args.cli), args.rounds) else 1
-    except TrialError as error:
+        return benchmark(parser.parse_args())
+    except UsageError as error:
+        parser.error(str(error))
+    except CommandError as error:
         print(error, file=sys.stderr)
         return 1
 

@@ -1,4 +1,4 @@
-"""Run a file of SQL on a DuckDB database: the process in which a baseline is measured."""
+"""Run SQL on a DuckDB database: the process in which a baseline is measured."""
 
 import argparse
 from pathlib import Path
@@ -8,8 +8,8 @@ import duckdb
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sql", type=Path)
     parser.add_argument("database", type=Path)
+    parser.add_argument("sql", type=Path)
     args = parser.parse_args()
     # Closing checkpoints the database, so the time covers a finished file.
     with duckdb.connect(args.database) as db:

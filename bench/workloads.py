@@ -1,42 +1,129 @@
-"""The jobs that the benchmark times: an input, and the contenders that load it."""
+"""The measures of the benchmark: for each, the contenders that must make the same tables."""
 
-import hashlib
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-import contenders
-import orders
+import events
+import queries
+from contenders import CORES, Contender, Stowline, dlt, sql
+from inputs import Input, Inputs
+from repeat import DATED_COLUMNS
+
+COPIES = 10
+MEMORY_LIMIT_MIB = 300
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
-    input: Path
-    # The name under which the contenders find the input in their working folder.
-    input_name: str
-    # The first is the baseline: ratios and outputs are compared with it.
-    contenders: tuple[contenders.Contender, ...]
+    title: str
+    contenders: tuple[Contender, ...]
+    # Root columns whose values differ between the contenders' inputs.
+    ignored_columns: tuple[str, ...] = ()
 
 
-def load_orders(data: Path, sql: Path, cli: Path) -> Workload:
-    input_name = "orders.jsonl"
-    return Workload(
-        "orders",
-        data,
-        input_name,
-        (
-            contenders.hand_written_sql(sql),
-            contenders.stowline_append(cli, input_name),
-            contenders.stowline_replace_partitions(cli, input_name, "event_day"),
-        ),
+def every_workload(inputs: Inputs, stowline: Stowline) -> list[Workload]:
+    return [
+        orders(inputs.orders(), queries.create_orders(), stowline),
+        _merge(inputs, stowline),
+        _days(inputs, stowline),
+        _events(inputs.events(), stowline),
+        _flat("csv", "Flat CSV", inputs, stowline),
+        _flat("parquet", "Flat Parquet", inputs, stowline),
+        _ten_records(inputs.ten_orders(), stowline),
+        _limits(inputs, stowline),
+        _large_append(inputs, stowline),
+        _large_merge(inputs, stowline),
+    ]
+
+
+def orders(data: Input, create: str, stowline: Stowline) -> Workload:
+    contenders = (
+        dlt(data),
+        sql(data, create),
+        stowline.load(data),
+        stowline.from_python(data, "load"),
+        stowline.from_python(data, "dlt"),
+        *(stowline.pack(data, threads) for threads in sorted({1, 2, CORES})),
     )
+    return Workload("orders", "Nested orders, appended", contenders)
 
 
-def cached_orders(shape: orders.Shape, cache: Path) -> Path:
-    # The generator's source is part of the key, so that editing it never leaves stale data in use.
-    key = hashlib.sha256(Path(orders.__file__).read_bytes() + repr(shape).encode()).hexdigest()
-    path = cache / f"orders-{shape.days}x{shape.per_day}-{key[:8]}.jsonl"
-    if not path.exists():
-        print(f"Generating {path}", flush=True)
-        orders.write(shape, path)
-    return path
+def _merge(inputs: Inputs, stowline: Stowline) -> Workload:
+    stored, data = inputs.orders(), inputs.changed_orders()
+    contenders = (
+        dlt(data, write_disposition="merge", primary_key="order_id").after(
+            dlt(stored, root_key=True)
+        ),
+        sql(data, queries.merge_orders()).after(sql(stored, queries.create_orders())),
+        stowline.merge(data).after(stowline.merge(stored)),
+    )
+    return Workload("merge", "Keyed merge into a full table", contenders)
+
+
+def _days(inputs: Inputs, stowline: Stowline) -> Workload:
+    stored, data = inputs.orders(), inputs.two_days()
+    long_history = stowline.replace_days(inputs.repeated(stored, COPIES))
+    contenders = (
+        dlt(data, write_disposition="merge", merge_key="event_day").after(
+            dlt(stored, root_key=True)
+        ),
+        sql(data, queries.replace_days()).after(sql(stored, queries.create_orders())),
+        stowline.replace_days(data).after(stowline.replace_days(stored)),
+        stowline.replace_days(data, "stowline-200-days").after(long_history),
+    )
+    return Workload("days", "2 of 20 days replaced", contenders)
+
+
+def _events(data: Input, stowline: Stowline) -> Workload:
+    # Without these, dlt's workers would choose different types, and it would start again with one.
+    types = {field.column: {"data_type": field.type} for field in events.FIELDS if field.drift}
+    contenders = (
+        dlt(data, columns=types),
+        sql(data, queries.create_events()),
+        stowline.load(data, "--compat=dlt"),
+        replace(stowline.load(data, name="stowline-own-types"), same_types=False),
+    )
+    return Workload("events", "Wide, sparse events", contenders)
+
+
+def _flat(extension: str, title: str, inputs: Inputs, stowline: Stowline) -> Workload:
+    data = inputs.sales(extension)
+    contenders = (
+        dlt(data),
+        sql(data, queries.import_sales(data.name, with_ids=True)),
+        sql(data, queries.import_sales(data.name, with_ids=False), "sql-bare"),
+        stowline.load(data),
+    )
+    return Workload(extension, title, contenders)
+
+
+def _ten_records(data: Input, stowline: Stowline) -> Workload:
+    contenders = (dlt(data), sql(data, queries.create_orders()), stowline.load(data))
+    return Workload("ten-records", "Ten orders", contenders)
+
+
+def _limits(inputs: Inputs, stowline: Stowline) -> Workload:
+    data, start = inputs.changed_orders(), stowline.merge(inputs.orders())
+    contenders = (
+        stowline.merge(data, f"--memory={MEMORY_LIMIT_MIB}MiB", name="stowline-memory"),
+        stowline.merge(data, "--threads=1", name="stowline-threads"),
+    )
+    title = f"Keyed merge with --memory {MEMORY_LIMIT_MIB}MiB, and with --threads 1"
+    return Workload("limits", title, tuple(contender.after(start) for contender in contenders))
+
+
+def _large_append(inputs: Inputs, stowline: Stowline) -> Workload:
+    data = inputs.orders()
+    large = stowline.load(inputs.repeated(data, COPIES), name="stowline-x10")
+    contenders = (stowline.load(data), replace(large, copies=COPIES))
+    return Workload("large-append", "Ten times the orders, appended", contenders, DATED_COLUMNS)
+
+
+def _large_merge(inputs: Inputs, stowline: Stowline) -> Workload:
+    stored, data = inputs.orders(), inputs.changed_orders()
+    large = stowline.merge(inputs.repeated(data, COPIES), name="stowline-x10")
+    contenders = (
+        stowline.merge(data).after(stowline.merge(stored)),
+        replace(large, copies=COPIES).after(stowline.merge(inputs.repeated(stored, COPIES))),
+    )
+    return Workload("large-merge", "Ten times the keyed merge", contenders, DATED_COLUMNS)

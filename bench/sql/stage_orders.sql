@@ -1,4 +1,5 @@
--- What a DuckDB user would write with no loader: orders.jsonl as four linked tables.
+-- What a DuckDB user would write with no loader: orders.jsonl as the rows of four linked tables.
+-- It opens the transaction that create_orders.sql or insert_orders.sql commits.
 
 -- Stable across runs, and as long as one of dlt's row ids.
 CREATE TEMP MACRO row_id(seed) AS md5(seed)[:14];
@@ -24,7 +25,7 @@ FROM (
     FROM staged_lines
 );
 
-CREATE TABLE orders AS
+CREATE TEMP VIEW new_orders AS
 SELECT
     order_id,
     event_day,
@@ -40,21 +41,19 @@ SELECT
     id AS _dlt_id
 FROM staged_orders;
 
-CREATE TABLE orders__lines AS
+CREATE TEMP VIEW new_orders__lines AS
 SELECT
     line, sku, quantity, unitPrice AS unit_price,
     parent AS _dlt_parent_id, idx AS _dlt_list_idx, id AS _dlt_id
 FROM staged_lines;
 
-CREATE TABLE orders__lines__parts AS
+CREATE TEMP VIEW new_orders__lines__parts AS
 SELECT part, weight, parent AS _dlt_parent_id, idx AS _dlt_list_idx, id AS _dlt_id
 FROM staged_parts;
 
-CREATE TABLE orders__lines__parts__serials AS
+CREATE TEMP VIEW new_orders__lines__parts__serials AS
 SELECT item.serial, parent AS _dlt_parent_id, idx AS _dlt_list_idx, row_id(parent || idx) AS _dlt_id
 FROM (
     SELECT id AS parent, unnest(range(len(serials))) AS idx, unnest(serials) AS item
     FROM staged_parts
 );
-
-COMMIT;

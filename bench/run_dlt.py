@@ -1,0 +1,76 @@
+"""Load a file with dlt in its fastest setting: the process in which dlt is measured."""
+
+import argparse
+import json
+import math
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import dlt
+
+from pages import read_pages
+
+BATCH_ROWS = 122_880
+
+
+def configure(records: int, workers: int) -> None:
+    os.environ.update(
+        RUNTIME__DLTHUB_TELEMETRY="false",
+        NORMALIZE__WORKERS=str(workers),
+        # A worker takes whole files, so each gets one, of the same size.
+        EXTRACT__DATA_WRITER__FILE_MAX_ITEMS=str(math.ceil(records / workers)),
+        EXTRACT__DATA_WRITER__DISABLE_COMPRESSION="true",
+    )
+
+
+def read(path: Path) -> Iterator[Any]:
+    """Flat files come as Arrow, which dlt passes on without normalizing each row."""
+    if path.suffix == ".csv":
+        import duckdb
+
+        yield from duckdb.read_csv(str(path)).to_arrow_reader(BATCH_ROWS)
+    elif path.suffix == ".parquet":
+        import pyarrow.parquet
+
+        yield from pyarrow.parquet.ParquetFile(path).iter_batches(BATCH_ROWS)
+    else:
+        yield from read_pages(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path)
+    parser.add_argument("input", type=Path)
+    parser.add_argument("--records", type=int, required=True)
+    parser.add_argument("--workers", type=int, required=True)
+    parser.add_argument("--hints", type=json.loads, default={}, help="for dlt.resource, as JSON")
+    parser.add_argument("--root-key", action="store_true", default=None)
+    parser.add_argument("--stage-file", type=Path, help="gets the seconds before the load step")
+    args = parser.parse_args()
+    configure(args.records, args.workers)
+
+    @dlt.source(name="bench", root_key=args.root_key)
+    def source() -> Any:
+        return dlt.resource(read(args.input), name=args.input.stem, **args.hints)
+
+    pipeline = dlt.pipeline(
+        "bench",
+        pipelines_dir=str(Path("work").resolve()),
+        destination=dlt.destinations.duckdb(str(args.database.resolve())),
+        dataset_name="main",
+    )
+    if args.database.exists():
+        pipeline.sync_destination()
+    start = time.perf_counter()
+    pipeline.extract(source(), loader_file_format="parquet")
+    pipeline.normalize(workers=args.workers)
+    if args.stage_file:
+        args.stage_file.write_text(str(time.perf_counter() - start))
+    pipeline.load()
+
+
+if __name__ == "__main__":
+    main()

@@ -7,11 +7,17 @@ Each page is played from top to bottom in an empty folder:
   streams, must equal the lines below it. There `...` stands for any text within a line, and on a
   line of its own for any number of lines.
 - A command must succeed, unless the next one is `echo $?`.
+- A `python` block is run, with the variables of the page's earlier ones. If the next block is
+  `text`, it must match what was printed. A `python no-run` block is only compiled.
 """
 
+import contextlib
+import io
 import os
 import re
 import subprocess
+import sys
+import types
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -77,6 +83,27 @@ class Shell:
         return done.stdout
 
 
+class Interpreter:
+    """Runs one page's Python, in the shell's folder."""
+
+    def __init__(self, shell: Shell, program: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+        monkeypatch.chdir(shell.folder)
+        monkeypatch.setenv("STOWLINE", str(program))
+        monkeypatch.setenv("XDG_STATE_HOME", shell.environment["XDG_STATE_HOME"])
+        # Dataclasses look their module up by name.
+        self.module = types.ModuleType("page")
+        monkeypatch.setitem(sys.modules, "page", self.module)
+
+    def run(self, code: str) -> str:
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec(code, vars(self.module))
+        return printed.getvalue()
+
+
+def has_examples(page: Path) -> bool:
+    return bool(re.search("^```(console|python)", page.read_text(encoding="utf-8"), re.MULTILINE))
+
+
 def prose(page: Path) -> str:
     return FENCE.sub("", page.read_text(encoding="utf-8"))
 
@@ -86,12 +113,22 @@ def anchors(page: Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page([page for page in PAGES if "```console" in page.read_text(encoding="utf-8")])
-def test_examples_run_as_printed(page: Path, program: Path, tmp_path: Path) -> None:
+@each_page([page for page in PAGES if has_examples(page)])
+def test_examples_run_as_printed(
+    page: Path, program: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
     shell = Shell(program, tmp_path)
-    for block in FENCE.finditer(page.read_text(encoding="utf-8")):
+    python = Interpreter(shell, program, monkeypatch)
+    blocks = list(FENCE.finditer(page.read_text(encoding="utf-8")))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         if name := block["info"].partition("file=")[2]:
             (shell.folder / name).write_text(block["body"], encoding="utf-8")
+        elif block["info"] == "python no-run":
+            compile(block["body"], page.name, "exec")
+        elif block["info"] == "python":
+            printed = python.run(block["body"])
+            if following and following["info"] == "text":
+                assert matches(following["body"], printed), f"{block['body']}\n{printed}"
         elif block["info"] == "console":
             for command, expected in commands(block["body"]):
                 assert shell.status == 0 or command == SHOW_STATUS, f"a failure before {command}"

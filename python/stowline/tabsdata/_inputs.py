@@ -57,13 +57,13 @@ def gather_frames(
             raise ApiException(f"inputs names {name!r}, and the input_tables are {known}")
     frames = []
     for table in tables:
-        name = next((name for name in table.spellings if name in given), None)
-        if name is None:
+        key = next((name for name in table.spellings if name in given), None)
+        if key is None:
             frames.append(_read(table, source, run_options))
             continue
-        if sum(name in other.spellings for other in set(tables)) > 1 and name != table.reference:
-            raise ApiException(f"{name} is read at several versions; give {table.reference} too")
-        frames.append(given[name])
+        if key != table.reference and sum(key in other.spellings for other in set(tables)) > 1:
+            raise ApiException(f"{key} is read at several versions; give {table.reference} too")
+        frames.append(given[key])
     return frames
 
 

@@ -73,6 +73,9 @@ def _paths(data: object) -> list[str]:
 def _items(data: object) -> Iterable[Any]:
     if is_arrow(data) or is_record(data):
         return [data]
+    if isinstance(data, list) and set(map(type, data)) == {dict}:
+        # A page is quicker to send than its records.
+        return [data]
     if isinstance(data, io.IOBase | bytes | bytearray):
         advice = "Give the file's path, or its records"
     elif isinstance(data, Iterable):

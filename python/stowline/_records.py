@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 import marshal
 import secrets
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
 
 from stowline._values import Simplifier, Unloadable, is_named_tuple
 
 # Well past the program's own limit, whose message is the better one, and short of Python's.
 _DEEPEST = 200
 _SCALARS = frozenset({str, int, float, bool, type(None)})
+
+_Writer = Callable[[object, int], Iterable[str]]
 
 
 class FieldError(Exception):
@@ -33,21 +36,24 @@ class RecordEncoder:
         # Random, so that no string in the data can pass for a typed value.
         self.mark = "~" + secrets.token_urlsafe(9)
         self._simplify = Simplifier(self.mark)
-        self._encode = json.JSONEncoder(
-            ensure_ascii=False,
-            check_circular=False,
-            separators=(",", ":"),
-            default=self._default,
-        ).encode
+        self._pieces = _json_writer(self._default)
 
     def encode(self, record: object) -> bytes:
+        if type(record) is not dict and is_named_tuple(record):
+            record = self._simplify(record)
+        return self.try_encode([record]) or self._encode(self._plain(record, 0)).encode()
+
+    def try_encode(self, records: Sequence[object]) -> bytes | None:
+        """A line for each record, or None if one of them needs `encode`."""
+        pieces, join = self._pieces, "".join
         try:
-            line = self._encode(record).encode()
-            if b"[" not in line or not _holds_named_tuple(record):
-                return line
+            lines = b"\n".join([join(pieces(record, 0)).encode() for record in records])
+            return None if b"[" in lines and _holds_named_tuple(records) else lines
         except (Unloadable, TypeError, ValueError, RecursionError):
-            pass
-        return self._encode(self._plain(record, 0)).encode()
+            return None
+
+    def _encode(self, plain: object) -> str:
+        return "".join(self._pieces(plain, 0))
 
     def _default(self, value: object) -> object:
         simpler = self._simplify(value)
@@ -94,8 +100,19 @@ class RecordEncoder:
             raise FieldError(f"in a key, {error}") from None
         if isinstance(plain, list | dict) or isinstance(key, bytes):
             raise FieldError(f"a key of type {type(key).__name__} cannot name a column. Use text")
-        text: str = json.loads(self._encode(plain)) if isinstance(plain, str) else json.dumps(plain)
+        text = str.__str__(plain) if isinstance(plain, str) else json.dumps(plain)
         return text[len(self.mark) + 1 :] if text.startswith(self.mark) else text
+
+
+def _json_writer(default: Callable[[object], object]) -> _Writer:
+    """`JSONEncoder.encode` would set up the C encoder anew for every record."""
+    make = getattr(json.encoder, "c_make_encoder", None)
+    if make is None:
+        encoder = json.JSONEncoder(ensure_ascii=False, default=default)
+        return lambda value, _depth: encoder.iterencode(value)
+    # No check for cycles, no indent, no sorting and no skipping of keys; NaN is allowed.
+    quote = json.encoder.encode_basestring
+    return cast(_Writer, make(None, default, quote, None, ":", ",", False, False, True))
 
 
 def _holds_named_tuple(value: Any) -> bool:
@@ -123,7 +140,10 @@ def _search_for_named_tuple(value: Any) -> bool:
 
 def _checked(scalar: object) -> object:
     try:
-        json.dumps(scalar, ensure_ascii=False).encode()
+        if isinstance(scalar, str):
+            scalar.encode()
+        elif isinstance(scalar, int):
+            int.__repr__(scalar)
     except UnicodeEncodeError as error:
         raise FieldError(
             f"the text holds a lone surrogate, {error.object[error.start]!a}, which is not "

@@ -1,0 +1,56 @@
+"""Refusals, by name, of the parts of dlt that are not here."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from stowline.errors import UsageError
+
+
+class UnsupportedError(UsageError, NotImplementedError):
+    """A feature of dlt that `stowline.dlt` does not have."""
+
+    def __init__(self, feature: str, advice: str = "") -> None:
+        super().__init__(feature)
+        self._advice = advice or "docs/dlt.md lists what it does"
+
+    def __str__(self) -> str:
+        return f"stowline.dlt does not support {self.args[0]}. {self._advice}"
+
+
+class UnsupportedAttributeError(UnsupportedError, AttributeError):
+    """Also an AttributeError, so that `hasattr`, `copy` and notebooks can probe an object."""
+
+
+def refuse_arguments(function: str, arguments: Mapping[str, object]) -> None:
+    """Refuses each argument that is switched on. In dlt, None and False ask for nothing."""
+    for name, value in arguments.items():
+        if value is not None and value is not False:
+            raise UnsupportedError(f"the argument `{name}` of {function}")
+
+
+def refusing_getattr(module: str) -> Callable[[str], NoReturn]:
+    """A module's `__getattr__`."""
+
+    def refuse(name: str) -> NoReturn:
+        raise UnsupportedAttributeError(f"`{module.removeprefix('stowline.')}.{name}`")
+
+    return refuse
+
+
+def refused_property(name: str) -> Any:
+    """For an attribute that dlt programs assign, which would otherwise be taken in silence."""
+
+    def refuse(owner: object, value: object = None) -> NoReturn:
+        raise UnsupportedAttributeError(f"`{type(owner).__name__}.{name}`")
+
+    return property(refuse, refuse)
+
+
+class RefusesTheRest:
+    """The base of a class that has only some of its namesake's attributes."""
+
+    # Hidden from type checkers, which would otherwise accept any attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise UnsupportedAttributeError(f"`{type(self).__name__}.{name}`")

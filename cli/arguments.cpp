@@ -230,7 +230,7 @@ void add_loading_commands(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("stream", "Load the frames that a program sends to standard input");
   add_target(*stream, arguments);
   add_run_options(*stream, arguments);
-  stream->footer("Example:\n  my-extractor | stowline stream --into shop.duckdb");
+  stream->footer("Example:\n  stowline stream --into shop.duckdb < frames.bin");
 
   auto* pack = app.add_subcommand("pack", "Turn files into a package, with no warehouse");
   pack->add_option("--out", arguments.out, "New folder for the package")

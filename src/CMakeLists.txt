@@ -2,8 +2,8 @@
 stowline_stage(base LINKS fmt::fmt Arrow::arrow_shared utf8proc::utf8proc ${XXHASH_LIBRARY}
   Threads::Threads)
 stowline_stage(schema USES base)
-stowline_stage(config USES schema LINKS yaml-cpp::yaml-cpp)
-stowline_stage(read USES schema LINKS simdjson::simdjson Iconv::Iconv)
+stowline_stage(read USES schema LINKS simdjson::simdjson Iconv::Iconv Parquet::parquet_shared)
+stowline_stage(config USES read LINKS yaml-cpp::yaml-cpp)
 stowline_stage(package USES config LINKS Parquet::parquet_shared nlohmann_json::nlohmann_json)
 stowline_stage(normalize USES read package)
 stowline_stage(plan USES schema)

@@ -139,9 +139,13 @@ std::optional<std::string> from_hex(std::string_view hex) {
   return out;
 }
 
+std::string to_base64(std::string_view bytes) {
+  return arrow::util::base64_encode(bytes);
+}
+
 std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes = arrow::util::base64_decode(text);
-  if (arrow::util::base64_encode(bytes) != text) return std::nullopt;
+  if (to_base64(bytes) != text) return std::nullopt;
   return bytes;
 }
 

@@ -22,6 +22,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);
+std::string to_base64(std::string_view bytes);
 /// Only the one padded spelling of some bytes is read, so that the text can be had back.
 std::optional<std::string> from_base64(std::string_view text);
 

@@ -60,7 +60,13 @@ constexpr auto choices(Aggregate /*tag*/) {
   return word_list("distinct", "min", "max");
 }
 constexpr auto choices(InputFormat /*tag*/) {
-  return word_list("json", "jsonl");
+  return word_list("json", "jsonl", "csv", "tsv", "parquet", "arrow");
+}
+constexpr auto choices(Layout /*tag*/) {
+  return word_list("linked", "as-is");
+}
+constexpr auto choices(DecimalMark /*tag*/) {
+  return word_list("point", "comma");
 }
 
 template <class Choice>
@@ -121,10 +127,17 @@ void for_each_field(Is<Incremental> auto& incremental, auto&& field) {
   field("initial_value", incremental.initial_value);
 }
 
+void for_each_field(Is<CsvOptions> auto& csv, auto&& field) {
+  field("separator", csv.separator);
+  field("decimal_mark", csv.decimal_mark);
+  field("header_line", csv.header_line);
+}
+
 void for_each_field(Is<TableOptions> auto& options, auto&& field) {
   field("input", options.input);
   field("format", options.format);
   field("records_path", options.records_path);
+  field("csv", options.csv);
   field("rejects", options.rejects);
   field("allow_partial", options.allow_partial);
   field("columns", options.columns);
@@ -134,6 +147,7 @@ void for_each_field(Is<TableOptions> auto& options, auto&& field) {
   field("max_table_nesting", options.max_table_nesting);
   field("root_key", options.root_key);
   field("compat", options.compat);
+  field("layout", options.layout);
   field("write_disposition", options.write_disposition);
   field("primary_key", options.primary_key);
   field("merge_key", options.merge_key);

@@ -148,6 +148,7 @@ class Decoder {
   void into(ColumnHint& out) const { fields(out); }
   void into(NestedHints& out) const { fields(out); }
   void into(Incremental& out) const { fields(out); }
+  void into(CsvOptions& out) const { fields(out); }
   void into(TableOptions& out) const { fields(out); }
 
  private:
@@ -219,6 +220,12 @@ BigQuerySettings OptionReader::bigquery_settings(const YAML::Node& node) const {
   BigQuerySettings settings;
   Decoder(*this, node, "bigquery").into(settings);
   return settings;
+}
+
+Named<Placeholder> OptionReader::placeholders(const YAML::Node& node) const {
+  Named<Placeholder> values;
+  Decoder(*this, node, "extra_placeholders").into(values);
+  return values;
 }
 
 CommitMode OptionReader::commit_mode(const YAML::Node& node) const {

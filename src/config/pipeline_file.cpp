@@ -2,20 +2,34 @@
 #include "base/file_system.hpp"
 #include "base/text.hpp"
 #include "config/option_reader.hpp"
+#include "read/text_stream.hpp"
 #include "stowline/pipeline.hpp"
 
 namespace stowline {
 namespace {
 
 std::string beside(const Path& pipeline_file, const std::string& path) {
-  const bool is_local = !path.empty() && path != "-" && path.find("://") == std::string::npos;
-  return is_local ? (pipeline_file.parent_path() / path).string() : path;
+  if (path.empty() || path == "-" || path.find("://") != std::string::npos) return path;
+  const Path written = pipeline_file.parent_path() / path;
+  // A file from Windows has backslashes, which hardly any real name holds.
+  std::error_code unreadable;
+  return (std::filesystem::exists(written, unreadable)
+              ? written
+              : pipeline_file.parent_path() / replace_all(path, "\\", "/"))
+      .string();
 }
 
 std::string pipeline_text(const Path& file) {
   try {
-    const std::string text = local_file_system().read(file);
-    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+    auto decoded =
+        open_text(std::make_unique<Lookahead>(local_file_system().open(file, {})), file.string());
+    const auto stream = allow_windows_1252(std::move(decoded), file.string(), [] {});
+    constexpr std::size_t largest = 16 << 20;
+    const std::string_view text = stream->peek(largest + 1);
+    if (text.size() > largest)
+      fail(ErrorKind::Usage, "{} is too large for a pipeline file. To load data, use stowline load",
+           shown(file.string()));
+    return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   } catch (const Error& error) {
     throw Error(ErrorKind::Usage, error.reason());
   }

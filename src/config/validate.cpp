@@ -31,6 +31,8 @@ class Validator {
     check_nested_hints();
     check_placeholders();
     check_names();
+    check_input_options();
+    if (options_.layout == Layout::AsIs) check_as_is();
     require(!options_.evolution_engine || options_.type_conflict == TypeConflict::Variant ||
                 options_.type_conflict == conflict_rule(options_),
             "evolution_engine",
@@ -101,6 +103,30 @@ class Validator {
             "validity_column_names", "takes two different names: from and to");
     check_moment(write_.boundary_timestamp, "boundary_timestamp");
     check_moment(write_.active_record_timestamp, "active_record_timestamp");
+  }
+
+  void check_input_options() const {
+    const CsvOptions& csv = options_.csv;
+    const bool is_mark = csv.separator.size() == 1 && csv.separator[0] > 0 &&
+                         csv.separator.find_first_of("\"\r\n") == std::string::npos;
+    require(csv.separator.empty() || is_mark || csv.separator == "tab" || csv.separator == "\\t",
+            "separator", "takes one ASCII character other than a quote, or the word tab");
+    require(csv.header_line.value_or(0) >= 0, "header_line", "cannot be negative");
+  }
+
+  void check_as_is() const {
+    const auto forbid = [&](bool given, std::string_view option) {
+      require(!given, option,
+              "does not apply to layout: as-is, which writes one table with no link columns");
+    };
+    forbid(!options_.nested_hints.empty(), "nested_hints");
+    forbid(!options_.propagate.empty(), "propagate");
+    forbid(options_.max_table_nesting.has_value(), "max_table_nesting");
+    forbid(options_.root_key == true, "root_key");
+    forbid(options_.compat == Compat::Dlt, "compat");
+    require(mode_ != WriteMode::Scd2 || !write_.row_version_column_name.empty(), "strategy",
+            "scd2 needs a row_version_column_name under layout: as-is, which has no _dlt_id to "
+            "hold a row's hash");
   }
 
   void check_moment(const std::string& text, std::string_view option) const {
@@ -248,7 +274,8 @@ class Validator {
     require(!same_column(options_.watermark_column, write_.op_column), "watermark_column",
             "cannot be the op_column");
     const auto require_free = [&](const std::string& name, std::string_view option) {
-      require(name.empty() || !is_reserved_column(normalize_name(name, options_.compat)), option,
+      require(name.empty() || !is_reserved_column(column_name_for(name, options_), options_.layout),
+              option,
               fmt::format("cannot use the name {}, which Stowline fills itself", shown(name)));
     };
     require_free(options_.watermark_column, "watermark_column");

@@ -40,6 +40,9 @@ class Destination {
   /// Those of `tables` that exist, with their columns and no lineage.
   virtual std::vector<Table> inspect(const std::vector<TableRef>& tables) = 0;
 
+  /// The rows in a table that exists, found without a bill.
+  virtual std::int64_t count_rows(const TableRef& table);
+
   /// Makes local rows readable as the table's staged relation, in place of any earlier ones.
   /// Nobody else sees them, and they go when this object does.
   virtual void stage(const StagedTable& rows) = 0;

@@ -31,6 +31,17 @@ T from_duckdb(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
+// A bundle keeps its libraries in lib, beside the program's bin.
+std::string duckdb_library() {
+  if (const char* named = std::getenv("STOWLINE_DUCKDB_LIBRARY")) return named;
+  std::error_code absent;
+  const auto bundled =
+      std::filesystem::read_symlink("/proc/self/exe", absent).parent_path().parent_path() /
+      "lib/libduckdb.so";
+  return !absent && std::filesystem::exists(bundled, absent) ? bundled.string()
+                                                             : STOWLINE_DUCKDB_LIBRARY;
+}
+
 }  // namespace
 
 class DuckDbEngine::Connection {
@@ -53,8 +64,7 @@ class DuckDbEngine::Connection {
     const auto set = [&](const char* option, const std::string& value) {
       adbc(AdbcDatabaseSetOption, &database_.handle, option, value.c_str());
     };
-    const char* library = std::getenv("STOWLINE_DUCKDB_LIBRARY");
-    set("driver", library != nullptr ? library : STOWLINE_DUCKDB_LIBRARY);
+    set("driver", duckdb_library());
     set("entrypoint", "duckdb_adbc_init");
     set("autoinstall_known_extensions", "false");
     set("autoload_known_extensions", "false");
@@ -66,14 +76,13 @@ class DuckDbEngine::Connection {
     adbc(AdbcConnectionInit, &connection_.handle, &database_.handle);
   }
 
-  void run(const std::string& sql, const std::function<void(const arrow::RecordBatch&)>& on_batch) {
+  void run(const std::string& sql, const BatchesHandler& on_result) {
     Owned<AdbcStatement, AdbcStatementRelease> statement;
     adbc(AdbcStatementNew, &connection_.handle, &statement.handle);
     adbc(AdbcStatementSetSqlQuery, &statement.handle, sql.c_str());
     ArrowArrayStream stream{};
     adbc(AdbcStatementExecuteQuery, &statement.handle, &stream, nullptr);
-    const auto reader = from_duckdb(arrow::ImportRecordBatchReader(&stream));
-    while (const auto batch = from_duckdb(reader->Next())) on_batch(*batch);
+    on_result(*from_duckdb(arrow::ImportRecordBatchReader(&stream)));
   }
 
   void cancel() noexcept {
@@ -98,10 +107,16 @@ DuckDbEngine::~DuckDbEngine() = default;
 
 void DuckDbEngine::query_batches(const std::string& sql,
                                  const std::function<void(const arrow::RecordBatch&)>& on_batch) {
+  query_stream(sql, [&](arrow::RecordBatchReader& result) {
+    while (const auto batch = from_duckdb(result.Next())) on_batch(*batch);
+  });
+}
+
+void DuckDbEngine::query_stream(const std::string& sql, const BatchesHandler& on_result) {
   const std::stop_callback interrupt(stop_, [this] { connection_->cancel(); });
   fail_if_stopped(stop_);
   try {
-    connection_->run(sql, on_batch);
+    connection_->run(sql, on_result);
   } catch (const Error&) {
     fail_if_stopped(stop_);
     throw;
@@ -121,7 +136,8 @@ std::int64_t DuckDbEngine::execute(const std::string& sql) {
 }
 
 void DuckDbEngine::execute_to_the_end(const std::string& sql) {
-  connection_->run(sql, [](const arrow::RecordBatch&) {});
+  connection_->run(sql,
+                   [](arrow::RecordBatchReader& result) { from_duckdb(result.ToRecordBatches()); });
 }
 
 void DuckDbEngine::query(const std::string& sql, const RowHandler& on_row) {

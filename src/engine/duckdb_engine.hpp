@@ -22,6 +22,8 @@ struct EngineSettings {
   std::filesystem::path spill_folder;
 };
 
+using BatchesHandler = std::function<void(arrow::RecordBatchReader&)>;
+
 /// An in-memory DuckDB of its own, in UTC, that never downloads an extension. The library is opened
 /// at run time; `STOWLINE_DUCKDB_LIBRARY` names another. One thread uses it at a time. A failed
 /// statement throws `ErrorKind::Destination` with DuckDB's message as its reason.
@@ -37,6 +39,7 @@ class DuckDbEngine {
   /// As `execute`, but a request to stop neither prevents nor interrupts it.
   void execute_to_the_end(const std::string& sql);
 
+  void query_stream(const std::string& sql, const BatchesHandler& on_result);
   void query_batches(const std::string& sql,
                      const std::function<void(const arrow::RecordBatch&)>& on_batch);
   /// For results whose columns all have one of Stowline's types.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/fail.hpp"
 #include "base/file_system.hpp"
 #include "base/text.hpp"
@@ -16,17 +17,13 @@ namespace {
 
 namespace cloud = google::cloud;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // The file that Application Default Credentials will use, if they use one.
 std::string default_credentials_file() {
-  if (std::string named = variable("GOOGLE_APPLICATION_CREDENTIALS"); !named.empty()) return named;
-  std::string file = variable("GOOGLE_GCLOUD_ADC_PATH_OVERRIDE");
+  if (std::string named = first_variable({"GOOGLE_APPLICATION_CREDENTIALS"}); !named.empty())
+    return named;
+  std::string file = first_variable({"GOOGLE_GCLOUD_ADC_PATH_OVERRIDE"});
   if (file.empty())
-    file = variable("HOME") + "/.config/gcloud/application_default_credentials.json";
+    file = first_variable({"HOME"}) + "/.config/gcloud/application_default_credentials.json";
   std::error_code unreadable;
   return std::filesystem::exists(file, unreadable) ? file : "";
 }
@@ -38,7 +35,7 @@ struct Credentials::Source {
 };
 
 Credentials::Credentials(const std::string& key_file, std::string ca_file)
-    : ca_file_(std::move(ca_file)), quota_project_(variable("GOOGLE_CLOUD_QUOTA_PROJECT")) {
+    : ca_file_(std::move(ca_file)), quota_project_(first_variable({"GOOGLE_CLOUD_QUOTA_PROJECT"})) {
   const std::string file = key_file.empty() ? default_credentials_file() : key_file;
   if (file.empty()) return;
   std::string text;

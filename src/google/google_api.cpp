@@ -3,6 +3,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 

@@ -128,18 +128,4 @@ UrlOrigin origin_of(const std::string& url) {
               !part(CURLUPART_QUERY).empty()};
 }
 
-std::string find_ca_file(const std::string& given) {
-  if (!given.empty()) return given;
-  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    const char* file = std::getenv(variable);
-    if (file != nullptr && *file != 0) return file;
-  }
-  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    std::error_code unreadable;
-    if (std::filesystem::exists(file, unreadable)) return file;
-  }
-  return {};
-}
-
 }  // namespace stowline

@@ -53,8 +53,4 @@ struct UrlOrigin {
 };
 UrlOrigin origin_of(const std::string& url);
 
-/// The file of trusted certificates: the one given, the environment's, or the system's. libcurl's
-/// own default is a path on the machine that built it.
-std::string find_ca_file(const std::string& given);
-
 }  // namespace stowline

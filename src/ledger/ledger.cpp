@@ -115,6 +115,16 @@ std::map<std::string, Table> Ledger::family(const std::string& root,
   return tables;
 }
 
+std::set<std::string> Ledger::roots() const {
+  std::set<std::string> names;
+  for (const auto* lineages : {&recorded_, &from_dlt_}) {
+    for (const auto& [name, lineage] : *lineages) {
+      if (!lineage.root.starts_with("_dlt")) names.insert(lineage.root);
+    }
+  }
+  return names;
+}
+
 bool Ledger::has_recorded(const Table& table) const {
   const auto found = recorded_.find(table.ref.name);
   return found != recorded_.end() && found->second == table.lineage;

@@ -44,6 +44,8 @@ class Ledger {
   std::map<std::string, Table> family(const std::string& root,
                                       const std::vector<std::string>& others = {});
 
+  /// The names of the root tables that Stowline or dlt has recorded.
+  [[nodiscard]] std::set<std::string> roots() const;
   /// Whether dlt keeps versions of this table's rows, under its own row hashes.
   [[nodiscard]] bool is_dlt_scd2(const std::string& root) const { return dlt_scd2_.contains(root); }
 

@@ -86,6 +86,8 @@ Table ledger_table_named(const TableRef& ref) {
            required("copied_columns"),
            required("unfilled_columns"),
            required("always_scoped", TypeName::Bool),
+           required("primary_key"),
+           required("merge_key"),
            required("revision", TypeName::Bigint),
            version}};
 }
@@ -119,6 +121,8 @@ Row lineage_to_row(const std::string& table, const RecordedLineage& recorded) {
           list(lineage.copied),
           list(lineage.unfilled),
           {DataType::of(TypeName::Bool), lineage.always_scoped ? "true" : "false"},
+          list(lineage.primary_key),
+          list(lineage.merge_key),
           Literal::of_integer(recorded.revision)};
 }
 
@@ -130,8 +134,8 @@ std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row) {
   try {
     return {table,
             {{row[1].text.value_or(""), list(2), list(3), partitioning_from_literal(row[4]),
-              list(5), list(6), row[7].text == "true"},
-             row[8].integer()}};
+              list(5), list(6), row[7].text == "true", list(8), list(9)},
+             row[10].integer()}};
   } catch (const json::exception&) {
     fail(ErrorKind::Data,
          "the row for {} in {} is damaged; its lists and its partitioning must be JSON",

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "normalize/marked_values.hpp"
 #include "read/text_window.hpp"
 #include "schema/numbers.hpp"
 
@@ -53,6 +54,7 @@ bool is_non_finite(std::string_view token) {
 class JsonWalker::Parser {
  public:
   std::int64_t non_finite = 0;
+  std::string type_mark;
 
   std::string_view add_record(std::string_view text, const Place& place, SegmentBuilder& segment) {
     if (place.element == 0 && !text.starts_with('{')) {
@@ -157,7 +159,11 @@ class JsonWalker::Parser {
 
   void read_value(ondemand::value& value, Field& field, int depth) {
     const char first = value.raw_json_token()[0];
-    if (first == '"') return segment_->set_string(field, must(value.get_string()));
+    if (first == '"') {
+      const std::string_view text = must(value.get_string());
+      return is_marked(text) ? segment_->set(field, marked_value(text, field))
+                             : segment_->set_string(field, text);
+    }
     if (first != '{' && first != '[') {
       const auto scalar = read_word(value, field);
       return scalar ? segment_->set(field, *scalar) : segment_->set_null(field);
@@ -169,6 +175,18 @@ class JsonWalker::Parser {
     }
     if (first == '{') return read_object(must(value.get_object()), field, depth + 1);
     read_list(must(value.get_array()), field, depth + 1);
+  }
+
+  [[nodiscard]] bool is_marked(std::string_view text) const {
+    return !type_mark.empty() && text.starts_with(type_mark);
+  }
+
+  Value marked_value(std::string_view text, const Field& field) {
+    text.remove_prefix(type_mark.size());
+    if (const auto value = read_marked_value(text, bytes_)) return *value;
+    throw BadRecord{fmt::format(
+        "the field {} has {}, which no column of its type holds. Mend it, or send it as text",
+        shown(field.path), shown(text.substr(text.empty() ? 0 : 1)))};
   }
 
   // Numbers are read from their text, because simdjson's doubles would lose digits and spelling.
@@ -214,8 +232,9 @@ class JsonWalker::Parser {
       }
       close_whole(']');
     } else if (token[0] == '"') {
-      must(value.get_string());
-      whole_ += token;
+      const std::string_view text = must(value.get_string());
+      const bool has_type = is_marked(text) && text.size() > type_mark.size();
+      has_type ? whole_ += json_quoted(text.substr(type_mark.size() + 1)) : whole_ += token;
     } else {
       whole_ += read_word(value, field) ? token : "null";
     }
@@ -230,6 +249,7 @@ class JsonWalker::Parser {
   ondemand::document document_;
   SegmentBuilder* segment_ = nullptr;
   std::string whole_;
+  std::string bytes_;
 };
 
 JsonWalker::JsonWalker() : parser_(std::make_unique<Parser>()) {}
@@ -238,6 +258,16 @@ JsonWalker::~JsonWalker() = default;
 std::string_view JsonWalker::add_record(std::string_view text, const Place& place,
                                         SegmentBuilder& segment) {
   return parser_->add_record(text, place, segment);
+}
+
+void JsonWalker::set_type_mark(const std::string& mark) {
+  parser_->type_mark = mark;
+}
+
+bool is_json_text(std::string_view text) {
+  thread_local simdjson::dom::parser parser;
+  const simdjson::error_code error = parser.parse(text.data(), text.size()).error();
+  return error == simdjson::SUCCESS || error == simdjson::BIGINT_ERROR;
 }
 
 std::int64_t JsonWalker::non_finite() const {

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "normalize/segment_builder.hpp"
-#include "read/chunk_reader.hpp"
 
 namespace stowline {
 
@@ -22,6 +21,10 @@ class JsonWalker {
   /// `BadRecord` the segment is as it was.
   std::string_view add_record(std::string_view text, const Place& place, SegmentBuilder& segment);
 
+  /// Strings that start with the mark are typed values, in the records from now on. It may be
+  /// empty.
+  void set_type_mark(const std::string& mark);
+
   /// How many bare `NaN` and `Infinity` were read as null.
   [[nodiscard]] std::int64_t non_finite() const;
 
@@ -29,5 +32,8 @@ class JsonWalker {
   class Parser;
   std::unique_ptr<Parser> parser_;
 };
+
+/// Whether the text is one whole JSON value.
+bool is_json_text(std::string_view text);
 
 }  // namespace stowline

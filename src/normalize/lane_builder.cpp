@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "schema/evolution.hpp"
 #include "schema/numbers.hpp"
 
 namespace stowline {
@@ -66,7 +67,30 @@ void LaneBuilder::truncate(std::uint32_t row) {
   texts_.bytes.resize(static_cast<std::size_t>(texts_.offsets.back()));
 }
 
-ArrayPtr LaneBuilder::Texts::finish(std::uint32_t slots) {
+void LaneBuilder::declare(const DataType& type) {
+  if (!std::exchange(is_declared_, true) && empty()) {
+    info_.source_type = type;
+  } else if (info_.source_type) {
+    info_.source_type = common_type(*info_.source_type, type);
+  }
+}
+
+// The usual decimal where it holds the values, and otherwise the nearest that does.
+std::optional<DataType> LaneBuilder::decimal_type() const {
+  DigitCounts most;
+  for (std::size_t i = 0; i < texts_.rows.size(); ++i) {
+    const DigitCounts digits =
+        count_digits(std::string_view(texts_.bytes)
+                         .substr(texts_.offsets[i], texts_.offsets[i + 1] - texts_.offsets[i]));
+    most = {std::max(most.whole, digits.whole), std::max(most.fraction, digits.fraction)};
+  }
+  if (most.whole + most.fraction > max_decimal_digits) return std::nullopt;
+  const std::int64_t scale = std::clamp<std::int64_t>(
+      natural_type(Kind::Decimal).scale, most.fraction, max_decimal_digits - most.whole);
+  return DataType::decimal(max_decimal_digits, static_cast<int>(scale));
+}
+
+ArrayPtr LaneBuilder::Texts::finish(std::uint32_t slots, const DataType& type) {
   if (rows.size() < slots) {
     std::vector<std::int32_t> dense(slots + 1);
     std::size_t passed = 0;
@@ -77,7 +101,7 @@ ArrayPtr LaneBuilder::Texts::finish(std::uint32_t slots) {
     offsets = std::move(dense);
   }
   return sparse_array(
-      DataType::of(TypeName::Text), rows, slots,
+      type, rows, slots,
       {arrow::Buffer::FromVector(std::move(offsets)), arrow::Buffer::FromString(std::move(bytes))});
 }
 
@@ -85,7 +109,9 @@ Lane LaneBuilder::finish(std::uint32_t rows) {
   Lane lane{info_, nullptr, nullptr};
   if (is_held_as_text(info_.kind)) {
     lane.info.values = std::ssize(texts_.rows);
-    lane.values = texts_.finish(rows);
+    if (info_.kind == Kind::Decimal && !info_.source_type) lane.info.source_type = decimal_type();
+    lane.values = texts_.finish(rows, attached_ ? DataType() : lane_type(info_.kind));
+    if (attached_) lane.spellings = std::exchange(lane.values, attached_);
     return lane;
   }
   lane.info.values = std::ssize(rows_);

@@ -27,12 +27,19 @@ class LaneBuilder {
     if (value.cut) cut_rows_.push_back(row);
   }
 
+  /// Says that the values from now on are of a type.
+  void declare(const DataType& type);
+  /// Sets the array of a lane of nested values. Returns false if it has one already.
+  bool attach(ArrayPtr values) { return !std::exchange(attached_, std::move(values)); }
+  [[nodiscard]] bool is_declared() const { return is_declared_; }
+  [[nodiscard]] const std::string& column() const { return info_.column; }
+
   /// The newest value, which must exist.
   [[nodiscard]] Value last() const;
   [[nodiscard]] bool empty() const { return rows_.empty() && texts_.rows.empty(); }
 
   [[nodiscard]] std::uint32_t first_row() const {
-    return rows_.empty() ? texts_.rows.front() : rows_.front();
+    return empty() ? 0 : rows_.empty() ? texts_.rows.front() : rows_.front();
   }
 
   /// Forgets the values of `row` and later.
@@ -52,10 +59,14 @@ class LaneBuilder {
       bytes += text;
       offsets.push_back(static_cast<std::int32_t>(bytes.size()));
     }
-    ArrayPtr finish(std::uint32_t slots);
+    ArrayPtr finish(std::uint32_t slots, const DataType& type = {});
   };
 
+  [[nodiscard]] std::optional<DataType> decimal_type() const;
+
   LaneInfo info_;
+  bool is_declared_ = false;
+  ArrayPtr attached_;
   std::vector<std::uint32_t> rows_;
   std::vector<std::int64_t> numbers_;
   /// The values where they are held as text; otherwise the spellings.

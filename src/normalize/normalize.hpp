@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
-#include <vector>
+#include <mutex>
 
 #include "base/file_system.hpp"
 #include "base/parallel.hpp"
-#include "normalize/shape_rules.hpp"
-#include "package/manifest.hpp"
+#include "normalize/chunk_packer.hpp"
+#include "read/open_source.hpp"
 
 namespace stowline {
 
@@ -16,10 +14,40 @@ struct NormalizeSettings {
   std::size_t chunk_bytes = 0;
   /// A dry run counts rejected records without writing their file.
   bool write_rejects = true;
+  /// Told of the bytes and rows that each chunk has added.
+  std::function<void(std::int64_t bytes, std::int64_t rows)> on_chunk;
 };
 
-/// Reads `inputs` on every worker, and writes their parts to files whose names start with `stem`.
-PackedLoad normalize(const std::vector<std::string>& inputs, const ShapeRules& rules,
-                     FileSystem& files, const Path& stem, const NormalizeSettings& settings);
+/// Makes the parts of one root table. Their files have names that start with `stem`.
+class Normalizer {
+ public:
+  /// `sources` are the names by which messages speak of a `Place`'s source.
+  Normalizer(ShapeRules rules, std::vector<std::string> sources, FileSystem& files,
+             const Path& stem, NormalizeSettings settings);
+
+  /// Reads the first sources on every worker.
+  void read_files(const std::vector<InputFile>& inputs);
+  /// The work on the next chunk. Jobs may run at once, in any order.
+  Job job_for(Chunk chunk);
+  /// Once every job has run.
+  PackedLoad finish();
+
+ private:
+  void collect(std::size_t index, PackedChunk finished);
+
+  ShapeRules rules_;
+  Path stem_;
+  NormalizeSettings settings_;
+  Reading reading_;
+  RowIds::Seed seed_ = RowIds::Seed::random();
+  std::size_t started_ = 0;
+
+  std::mutex mutex_;
+  PackedLoad load_;
+  std::map<std::size_t, PackedChunk> waiting_;
+  std::size_t collected_ = 0;
+  std::int64_t bytes_told_ = 0;
+  Assumptions assumptions_;
+};
 
 }  // namespace stowline

@@ -90,6 +90,28 @@ Field& SegmentBuilder::add_member(Field& object, std::string_view token, std::st
   return member;
 }
 
+Field& SegmentBuilder::member(Field& object, const std::string& key) {
+  // As JSON would encode it, since records of both kinds may share the segment.
+  const std::string quoted = json_quoted(key);
+  const std::string_view token = std::string_view(quoted).substr(1, quoted.size() - 2);
+  const auto known = object.members.find(token);
+  return known != object.members.end() ? *known->second : add_member(object, token, key);
+}
+
+void SegmentBuilder::declare(Field& field, Kind kind, const DataType& type) {
+  LaneBuilder*& lane = open_column(field).lanes.at(static_cast<std::size_t>(kind));
+  if (lane == nullptr) lane = &open_lane(field, kind);
+  lane->declare(type);
+}
+
+void SegmentBuilder::attach(const Field& field, ArrayPtr values) {
+  LaneBuilder& lane = *field.column->lanes.at(static_cast<std::size_t>(Kind::Nested));
+  if (!lane.attach(std::move(values))) {
+    fail(ErrorKind::Data, "two fields both map to column {}. Give one another name with {}",
+         field.column_name, rename_advice(field));
+  }
+}
+
 void SegmentBuilder::open_element(Field& list) {
   const std::string name = join_names(list.table->name, list.column_name);
   TableBuilder*& table = tables_by_name_[name];
@@ -144,7 +166,7 @@ Field& SegmentBuilder::list_of(Field& element) {
 }
 
 ColumnBuilder& SegmentBuilder::open_column(Field& field) {
-  if (is_reserved_column(field.column_name)) {
+  if (is_reserved_column(field.column_name, rules_->options().layout)) {
     fail(ErrorKind::Data,
          "the field {} maps to {}, a column that Stowline fills itself. Keep it under another name "
          "with {}",
@@ -158,7 +180,7 @@ ColumnBuilder& SegmentBuilder::open_column(Field& field) {
     column =
         &table.columns.emplace_back(ColumnBuilder{.name = field.column_name, .first_row = no_row});
   }
-  column->first_row = std::min(column->first_row, table.rows - 1);
+  column->first_row = std::min(column->first_row, std::max(table.rows, 1U) - 1);
   field.column = column;
   return *column;
 }
@@ -171,7 +193,8 @@ void SegmentBuilder::require_same_value(const Field& field, const Value& value) 
   const ColumnBuilder& column = *field.column;
   const Value earlier = column.lanes.at(static_cast<std::size_t>(column.last_kind))->last();
   if (earlier.kind == value.kind && earlier.integer == value.integer &&
-      earlier.real == value.real && earlier.text == value.text)
+      std::bit_cast<std::int64_t>(earlier.real) == std::bit_cast<std::int64_t>(value.real) &&
+      earlier.text == value.text)
     return;
   if (column.last_field == &field) {
     throw BadRecord{

@@ -10,9 +10,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "normalize/bad_record.hpp"
 #include "normalize/lane_builder.hpp"
 #include "normalize/shape_rules.hpp"
-#include "read/chunk_reader.hpp"
+#include "read/chunk.hpp"
 
 namespace stowline {
 
@@ -20,12 +21,6 @@ struct Field;
 struct TableBuilder;
 
 inline constexpr std::uint32_t no_row = std::numeric_limits<std::uint32_t>::max();
-
-/// A fault of one record, which `rejects` may set aside. `at` points into the record, if known.
-struct BadRecord {
-  std::string reason;
-  const char* at = nullptr;
-};
 
 struct ColumnBuilder {
   std::string name;
@@ -96,11 +91,14 @@ class SegmentBuilder {
 
   /// Starts a root row, and returns the field that stands for the record.
   Field& begin_record(const Place& place);
+  [[nodiscard]] Field& record() { return fields_.front(); }
   /// Forgets all that the current record has added.
   void abandon_record();
 
   /// Adds a member that `object.members` does not have. `key` is `token`, decoded.
   Field& add_member(Field& object, std::string_view token, std::string_view key);
+  /// The member for a key that is not encoded, which is added if need be.
+  Field& member(Field& object, const std::string& key);
   /// Starts a nested row for the element of `list` at `index`, and returns the element's field.
   Field& begin_element(Field& list, std::int64_t index);
   Field& scalar_of(Field& element);
@@ -126,6 +124,11 @@ class SegmentBuilder {
   void set_null(Field& field) {
     if (field.column == nullptr) open_column(field);
   }
+
+  /// Says that the field's values of this kind, if any, are of a type.
+  void declare(Field& field, Kind kind, const DataType& type);
+  /// Gives the field's nested values as an array, with a slot for each row of its table.
+  static void attach(const Field& field, ArrayPtr values);
 
   /// Whether the rows so far would take too much memory as dense columns.
   [[nodiscard]] bool is_full() const;

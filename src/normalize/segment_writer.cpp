@@ -44,7 +44,8 @@ PackedTable describe_table(const TableBuilder& table) {
 std::vector<Lane> finish_lanes(TableBuilder& table) {
   std::vector<LaneBuilder*> builders;
   for (LaneBuilder& builder : table.lanes) {
-    if (!builder.empty()) builders.push_back(&builder);
+    const bool is_named = table.columns_by_name.at(builder.column())->first_row != no_row;
+    if (!builder.empty() || (builder.is_declared() && is_named)) builders.push_back(&builder);
   }
   // A rejected record may have opened a lane ahead of its turn.
   std::ranges::stable_sort(builders, {}, &LaneBuilder::first_row);
@@ -65,8 +66,10 @@ class SegmentWriter {
     std::vector<Lane> lanes = finish_lanes(table);
     std::vector<NamedArray> fields;
     const std::uint32_t first_id = first_ids_.at(&table);
-    fields.push_back(
-        {link::id, render_ids(table.rows, [&](std::uint32_t row) { return first_id + row; })});
+    if (builder_.rules().options().layout == Layout::Linked) {
+      fields.push_back(
+          {link::id, render_ids(table.rows, [&](std::uint32_t row) { return first_id + row; })});
+    }
     if (table.name.empty()) {
       add_root_fields(lanes, fields);
     } else {
@@ -143,7 +146,7 @@ WrittenSegment write_segment(SegmentBuilder& builder, RowIds& ids, FileSystem& f
                              const Path& stem) {
   std::vector<TableBuilder*> tables;
   for (TableBuilder& table : builder.tables()) {
-    if (table.rows > 0) tables.push_back(&table);
+    if (table.rows > 0 || table.name.empty()) tables.push_back(&table);
   }
   // A child's name extends its parent's, so this puts parents first.
   std::ranges::sort(tables, {}, &TableBuilder::name);

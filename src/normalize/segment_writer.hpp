@@ -15,7 +15,7 @@ struct WrittenSegment {
 };
 
 /// Links the builder's rows, and writes one part for each table to `<stem>-<n>.parquet`. The
-/// builder must hold a record, and is used up.
+/// builder is used up.
 WrittenSegment write_segment(SegmentBuilder& builder, RowIds& ids, FileSystem& files,
                              const Path& stem);
 

@@ -24,7 +24,7 @@ ShapeRules::ShapeRules(std::string root, const TableOptions& options,
 std::string ShapeRules::column_name(std::string_view prefix, std::string_view key,
                                     std::string_view path) const {
   const std::string given = names_.renamed(path);
-  return given.empty() ? join_names(prefix, normalize_name(key, options_->compat)) : given;
+  return given.empty() ? join_names(prefix, column_name_for(key, *options_)) : given;
 }
 
 const ColumnHint* ShapeRules::hint_for(const std::string& table, const std::string& column) const {

@@ -20,6 +20,7 @@ void append_load(PackedLoad& all, const PackedLoad& more) {
     all.segments.back().first_source = static_cast<std::int32_t>(all.sources.size());
   }
   all.sources.insert(all.sources.end(), more.sources.begin(), more.sources.end());
+  all.assumed.insert(all.assumed.end(), more.assumed.begin(), more.assumed.end());
   all.rejected += more.rejected;
   all.non_finite += more.non_finite;
   all.empty_standard_input |= more.empty_standard_input;

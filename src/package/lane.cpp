@@ -1,16 +1,26 @@
 #include "package/lane.hpp"
 
+#include "schema/evolution.hpp"
+
 namespace stowline {
 
 DataType lane_type(Kind kind) {
-  return is_held_as_text(kind) ? DataType::of(TypeName::Text) : natural_type(kind);
+  return is_held_as_text(kind) && kind != Kind::Binary ? DataType::of(TypeName::Text)
+                                                       : natural_type(kind);
 }
 
 Value Lane::at(std::int64_t row) const {
-  const Cell cell = cell_at(*values, row);
+  const Cell cell = info.kind == Kind::Nested ? Cell() : cell_at(*values, row);
   Value value{info.kind, static_cast<std::int64_t>(cell.whole), cell.real, cell.text};
   if (spellings && spellings->IsValid(row)) value.text = cell_at(*spellings, row).text;
   return value;
+}
+
+bool warehouse_can_cast(const LaneInfo& lane, const Column& column) {
+  if (is_stored_as_is(lane.kind, column)) return true;
+  return lane.source_type && (is_number(lane.kind) || lane.kind == Kind::Nested) &&
+         holds_all(column.type, *lane.source_type) &&
+         (lane.kind == Kind::Nested || column.type.name == lane.source_type->name);
 }
 
 Lane Lane::inherited_by(const ArrayPtr& root_rows) const {

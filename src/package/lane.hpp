@@ -13,6 +13,9 @@ namespace stowline {
 /// The type of the array that holds values of a kind.
 DataType lane_type(Kind kind);
 
+/// Whether a plain cast gives every value of the lane its column's type, unchanged.
+bool warehouse_can_cast(const LaneInfo& lane, const Column& column);
+
 /// A lane with its values, one slot for each row of its part.
 struct Lane {
   LaneInfo info;

@@ -38,6 +38,9 @@ struct LaneInfo {
   std::int64_t values = 0;
   std::int64_t cut_timestamps = 0;
   bool beyond_double = false;
+  /// A type that holds every value of the lane, where the source has types. Such a lane may be
+  /// all null.
+  std::optional<DataType> source_type;
 };
 
 /// One Parquet file: the rows of one table in one segment.
@@ -78,8 +81,12 @@ struct PackedLoad {
   std::int64_t rejected = 0;
   std::int64_t non_finite = 0;
   bool empty_standard_input = false;
+  /// What was found out about the input, each after the name of a file.
+  std::vector<std::string> assumed;
 
   [[nodiscard]] std::int64_t records() const;
+  /// Whether there is anything to make a table of: a record, or the schema of an empty frame.
+  [[nodiscard]] bool has_columns() const { return !segments.empty(); }
   /// Takes in what another share of the same input found. Refuses a load past the limits.
   void add_tables(const std::vector<PackedTable>& more);
 };

@@ -4,7 +4,9 @@
 
 #include "base/fail.hpp"
 #include "base/fingerprint.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "config/option_fields.hpp"
 #include "config/option_writer.hpp"
 
 namespace stowline {
@@ -19,6 +21,38 @@ std::string dump_manifest(const json& document) {
   return document.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
+json type_to_json(const DataType& type) {
+  if (type.is_list()) return {{"list", type_to_json(type.members.front())}};
+  if (!type.is_struct())
+    return {{"name", name_of(type.name)},
+            {"precision", type.precision},
+            {"scale", type.scale},
+            {"zoneless", type.zoneless}};
+  json members = json::array();
+  for (const DataType& member : type.members) members.push_back(type_to_json(member));
+  return {{"struct", std::move(members)}, {"names", type.member_names}};
+}
+
+DataType type_from_json(const json& entry) {
+  if (entry.contains("list")) return DataType::list_of(type_from_json(entry.at("list")));
+  if (entry.contains("struct")) {
+    std::vector<DataType> members;
+    for (const json& member : entry.at("struct")) members.push_back(type_from_json(member));
+    std::vector<std::string> names = entry.at("names");
+    if (names.empty() || names.size() != members.size())
+      fail(ErrorKind::Data, "a struct's fields and names differ in number");
+    return DataType::struct_of(std::move(names), std::move(members));
+  }
+  const auto names = choices(TypeName());
+  const auto* name = std::ranges::find(names, entry.at("name").get<std::string>());
+  const DataType type{static_cast<TypeName>(name - names.begin()), entry.at("precision"),
+                      entry.at("scale"), entry.at("zoneless")};
+  if (name == names.end() || type.scale < 0 || type.scale > type.precision ||
+      type.precision > max_decimal_digits)
+    fail(ErrorKind::Data, "a column has an unknown type");
+  return type;
+}
+
 json part_to_json(const Part& part) {
   json lanes = json::array();
   for (const LaneInfo& lane : part.lanes) {
@@ -31,6 +65,7 @@ json part_to_json(const Part& part) {
     if (lane.inherited) entry["inherited"] = true;
     if (lane.cut_timestamps > 0) entry["cut_timestamps"] = lane.cut_timestamps;
     if (lane.beyond_double) entry["beyond_double"] = true;
+    if (lane.source_type) entry["source_type"] = type_to_json(*lane.source_type);
     lanes.push_back(std::move(entry));
   }
   return {{"table", part.table},       {"file", part.file.filename().string()},
@@ -59,6 +94,8 @@ Part part_from_json(const json& entry, const Path& folder) {
                           .values = lane.at("values"),
                           .cut_timestamps = lane.value("cut_timestamps", std::int64_t{0}),
                           .beyond_double = lane.value("beyond_double", false)});
+    if (lane.contains("source_type"))
+      part.lanes.back().source_type = type_from_json(lane.at("source_type"));
   }
   return part;
 }
@@ -87,6 +124,7 @@ json load_to_json(const PackedLoad& load) {
           {"sources", load.sources},
           {"tables", std::move(tables)},
           {"segments", std::move(segments)},
+          {"assumed", load.assumed},
           {"rejected", load.rejected},
           {"non_finite", load.non_finite},
           {"empty_standard_input", load.empty_standard_input}};
@@ -99,7 +137,8 @@ PackedLoad load_from_json(const json& entry, const Path& folder) {
                   .sources = entry.at("sources"),
                   .rejected = entry.at("rejected"),
                   .non_finite = entry.at("non_finite"),
-                  .empty_standard_input = entry.at("empty_standard_input")};
+                  .empty_standard_input = entry.at("empty_standard_input"),
+                  .assumed = entry.value("assumed", std::vector<std::string>())};
   for (const json& table : entry.at("tables")) {
     load.tables.push_back(
         {table.at("name"), table.at("parents"), table.at("source_paths"), table.at("columns")});
@@ -160,7 +199,7 @@ Manifest read_manifest(FileSystem& files, const Path& folder) {
   try {
     const json document =
         json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
-          if (depth > 32) fail(ErrorKind::Data, "it is nested too deeply");
+          if (depth > 32 + (2 * limits::nesting)) fail(ErrorKind::Data, "it is nested too deeply");
           return true;
         });
     version = document.at("format_version");

@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 #include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 #include <arrow/io/memory.h>
 #include <parquet/arrow/reader.h>
@@ -96,6 +97,7 @@ const ArrayPtr& ParquetFile::field(const std::string& name) {
   }
   std::shared_ptr<arrow::ChunkedArray> chunks;
   check(reader_->ReadColumn(position->second, &chunks));
+  if (chunks->num_chunks() == 0) return array = unwrap(arrow::MakeEmptyArray(chunks->type()));
   array =
       chunks->num_chunks() == 1 ? chunks->chunk(0) : unwrap(arrow::Concatenate(chunks->chunks()));
   return array;

@@ -5,6 +5,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "ledger/ledger.hpp"
 #include "pipeline/operations.hpp"
 #include "pipeline/targets.hpp"
@@ -56,6 +57,50 @@ std::vector<PastLoad> loads_in(Ledger& ledger) {
   return loads;
 }
 
+StoredTable describe_stored(const Table& table, std::int64_t rows) {
+  const Lineage& lineage = table.lineage;
+  StoredTable stored{.name = table.ref.name,
+                     .parents = lineage.parents,
+                     .primary_key = lineage.primary_key,
+                     .merge_key = lineage.merge_key,
+                     .rows = rows,
+                     .description = table.description};
+  for (const Column& column : table.columns)
+    stored.columns.push_back(
+        {column.name_to_create(), column.type.describe(), column.nullable, column.description});
+  if (lineage.partitioning) {
+    stored.partition_column = lineage.partitioning->column;
+    stored.partitioning = lineage.partitioning->describe();
+  }
+  return stored;
+}
+
+template <class Read>
+auto reading_ledger(const Target& target, const RunOptions& options, const Read& read) {
+  return guarded([&](const Environment& environment) {
+    validate_target(target);
+    const auto destination = environment.open(
+        {target, Budget(options).engine({}), /*read_only=*/true, options.lock_timeout});
+    Ledger ledger(*destination, complete_dataset({}, target));
+    return read(*destination, ledger);
+  });
+}
+
+template <class Output>
+void query_into(const Target& target, const std::string& sql, Output& output,
+                const RunOptions& options) {
+  guarded([&](const Environment& environment) {
+    validate_target(target);
+    const WorkFolder folder = WorkFolder::create(*environment.files, options);
+    const EngineSettings engine{Budget(options).workers(), options.memory, folder.scratch()};
+    query_target({.target = target,
+                  .engine = engine,
+                  .lock_timeout = options.lock_timeout,
+                  .spending = std::make_shared<Spending>(options.max_bytes_billed)},
+                 sql, output);
+  });
+}
+
 }  // namespace
 
 std::string_view version() {
@@ -64,6 +109,11 @@ std::string_view version() {
 
 Report run(const Pipeline& pipeline, const RunOptions& options) {
   return timed([&](const Environment& environment) { return run(environment, pipeline, options); });
+}
+
+Report run_from_pipe(const Target& target, const RunOptions& options) {
+  return timed(
+      [&](const Environment& environment) { return run_from_pipe(environment, target, options); });
 }
 
 Report pack(const Named<TableOptions>& tables, const Path& folder, const RunOptions& options) {
@@ -93,27 +143,32 @@ std::vector<PendingPackage> pending_packages(const RunOptions& options) {
 }
 
 std::vector<PastLoad> past_loads(const Target& target, const RunOptions& options) {
-  return guarded([&](const Environment& environment) {
-    validate_target(target);
-    const auto destination = environment.open(
-        {target, Budget(options).engine({}), /*read_only=*/true, options.lock_timeout});
-    Ledger ledger(*destination, complete_dataset({}, target));
+  return reading_ledger(target, options, [](Destination& /*destination*/, Ledger& ledger) {
     return loads_in(ledger);
+  });
+}
+
+std::vector<StoredTable> stored_tables(const Target& target, const RunOptions& options) {
+  return reading_ledger(target, options, [&](Destination& destination, Ledger& ledger) {
+    if (project_of(target).empty() && !std::filesystem::exists(target.destination))
+      fail(ErrorKind::Usage, "there is no database at {}", shown(target.destination));
+    std::vector<StoredTable> tables;
+    for (const std::string& root : ledger.roots()) {
+      for (const auto& [name, table] : ledger.family(root))
+        tables.push_back(describe_stored(table, destination.count_rows(table.ref)));
+    }
+    return tables;
   });
 }
 
 void query(const Target& target, const std::string& sql, ResultSink& sink,
            const RunOptions& options) {
-  guarded([&](const Environment& environment) {
-    validate_target(target);
-    const WorkFolder folder = WorkFolder::create(*environment.files, options);
-    const EngineSettings engine{Budget(options).workers(), options.memory, folder.scratch()};
-    query_target({.target = target,
-                  .engine = engine,
-                  .lock_timeout = options.lock_timeout,
-                  .spending = std::make_shared<Spending>(options.max_bytes_billed)},
-                 sql, sink);
-  });
+  query_into(target, sql, sink, options);
+}
+
+void query_as_arrow(const Target& target, const std::string& sql, std::ostream& out,
+                    const RunOptions& options) {
+  query_into(target, sql, out, options);
 }
 
 }  // namespace stowline

@@ -88,7 +88,8 @@ void Attempt::plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report
   }
 }
 
-void Attempt::finish(ReportBuilder& report) {
+void Attempt::finish(ReportBuilder& report, std::function<void(std::int64_t rows)> on_inserted) {
+  plan_.on_inserted = std::move(on_inserted);
   if (!plan_.roots.empty() && options_.dry_run) destination_->explain(plan_);
   if (!plan_.roots.empty() && !options_.dry_run)
     report.add_counts(plan_.steps, destination_->commit(plan_));

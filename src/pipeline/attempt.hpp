@@ -25,7 +25,7 @@ class Attempt {
 
   void plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report);
   /// Commits the plan, or for a dry run explains it.
-  void finish(ReportBuilder& report);
+  void finish(ReportBuilder& report, std::function<void(std::int64_t rows)> on_inserted);
 
  private:
   struct Books {

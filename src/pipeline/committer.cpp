@@ -13,11 +13,12 @@ namespace {
 class Committer {
  public:
   Committer(const Environment& environment, const CommitJob& job, const WorkFolder& folder,
-            const RunOptions& options)
+            const RunOptions& options, ProgressMeter& meter)
       : environment_(environment),
         job_(job),
         folder_(folder),
         options_(options),
+        meter_(meter),
         loads_(combine_packages(job.packages)),
         budget_(options),
         spending_(std::make_shared<Spending>(options.max_bytes_billed)) {
@@ -58,6 +59,8 @@ class Committer {
   }
 
   Report attempt() {
+    meter_.update([&](Progress& progress) { progress.rows_read = packed_rows(); });
+    meter_.enter(Progress::Stage::Preparing);
     auto current = open();
     // What was read before an earlier load was finished is out of date.
     for (auto ids = current->finish_interrupted(loads_); !ids.empty();
@@ -73,7 +76,10 @@ class Committer {
     ReportBuilder report(job_.load_id, job_.intent, options_.dry_run);
     current->plan(loads_, report);
     try {
-      current->finish(report);
+      meter_.enter(Progress::Stage::Committing);
+      current->finish(report, [&](std::int64_t rows) {
+        meter_.update([&](Progress& progress) { progress.rows_written += rows; });
+      });
     } catch (const Error& error) {
       // Even a conflict may be with this load's own earlier try.
       is_in_doubt_ = error.kind() == ErrorKind::CommitUnknown;
@@ -81,6 +87,16 @@ class Committer {
       throw;
     }
     return std::move(report).finish();
+  }
+
+  [[nodiscard]] std::int64_t packed_rows() const {
+    std::int64_t rows = 0;
+    for (const CombinedLoad& combined : loads_) {
+      for (const Segment& segment : combined.load.segments) {
+        for (const Part& part : segment.parts) rows += part.rows;
+      }
+    }
+    return rows;
   }
 
   [[nodiscard]] Report with_bill(Report report) const {
@@ -103,6 +119,7 @@ class Committer {
   const CommitJob& job_;
   const WorkFolder& folder_;
   const RunOptions& options_;
+  ProgressMeter& meter_;
   std::vector<CombinedLoad> loads_;
   Budget budget_;
   std::shared_ptr<Spending> spending_;
@@ -115,8 +132,8 @@ class Committer {
 }  // namespace
 
 Report commit_packages(const Environment& environment, const CommitJob& job,
-                       const WorkFolder& folder, const RunOptions& options) {
-  return Committer(environment, job, folder, options).run();
+                       const WorkFolder& folder, const RunOptions& options, ProgressMeter& meter) {
+  return Committer(environment, job, folder, options, meter).run();
 }
 
 }  // namespace stowline

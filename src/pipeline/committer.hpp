@@ -5,6 +5,7 @@
 
 #include "package/manifest.hpp"
 #include "pipeline/environment.hpp"
+#include "pipeline/progress_meter.hpp"
 #include "pipeline/work_folder.hpp"
 
 namespace stowline {
@@ -22,6 +23,6 @@ struct CommitJob {
 /// Prepares, plans and commits in one transaction, or for a dry run reports the plan. It plans
 /// anew after a conflict, and looks for its receipt after a commit whose answer was lost.
 Report commit_packages(const Environment& environment, const CommitJob& job,
-                       const WorkFolder& folder, const RunOptions& options);
+                       const WorkFolder& folder, const RunOptions& options, ProgressMeter& meter);
 
 }  // namespace stowline

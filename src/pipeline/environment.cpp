@@ -7,6 +7,7 @@
 #include "destination/bigquery/bigquery_destination.hpp"
 #include "destination/duckdb/duckdb_destination.hpp"
 #include "destination/duckdb/duckdb_query.hpp"
+#include "pipeline/arrow_output.hpp"
 #include "pipeline/targets.hpp"
 
 namespace stowline {
@@ -43,6 +44,17 @@ void query_target(const OpenRequest& request, const std::string& sql, ResultSink
   if (project_of(request.target).empty())
     return query_duckdb(duckdb_settings(request), request.target.dataset, sql, sink);
   query_bigquery(bigquery_request(request), request.target.dataset, sql, sink);
+}
+
+void query_target(const OpenRequest& request, const std::string& sql, std::ostream& arrow_stream) {
+  ArrowOutput output(arrow_stream);
+  if (project_of(request.target).empty()) {
+    query_duckdb(duckdb_settings(request), request.target.dataset, sql,
+                 [&](arrow::RecordBatchReader& result) { output.write_all(result); });
+  } else {
+    query_target(request, sql, output);
+  }
+  output.finish();
 }
 
 Budget::Budget(const RunOptions& options)

@@ -30,6 +30,7 @@ Environment real_environment();
 
 /// Runs a user's query on either kind of destination.
 void query_target(const OpenRequest& request, const std::string& sql, ResultSink& sink);
+void query_target(const OpenRequest& request, const std::string& sql, std::ostream& arrow_stream);
 
 /// The threads and the memory that a call may use.
 class Budget {

@@ -8,6 +8,8 @@
 namespace stowline {
 
 Report run(const Environment& environment, const Pipeline& pipeline, const RunOptions& options);
+Report run_from_pipe(const Environment& environment, const Target& target,
+                     const RunOptions& options);
 Report pack(const Environment& environment, const Named<TableOptions>& tables, const Path& folder,
             const RunOptions& options);
 Report commit(const Environment& environment, const std::vector<Path>& packages,

@@ -5,56 +5,86 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "config/validate.hpp"
-#include "normalize/normalize.hpp"
 #include "pipeline/targets.hpp"
-#include "read/input_files.hpp"
 
 namespace stowline {
-namespace {
 
-bool is_same_file(const Path& left, const Path& right) {
-  std::error_code missing;
-  return std::filesystem::equivalent(left, right, missing);
+TableInput& add_input(TableInputs& inputs, const std::string& name, const TableOptions& options) {
+  validate(options);
+  TableInput input{parse_table_name(name, options), options, expand_inputs(options.input)};
+  if (find_by(inputs, &TableInput::table, input.table) != nullptr)
+    fail(ErrorKind::Usage, "two tables are both named {}; rename one", input.table.name);
+  if (input.reads_standard_input() &&
+      std::ranges::any_of(inputs, &TableInput::reads_standard_input))
+    fail(ErrorKind::Usage, "only one table can read standard input");
+  const auto is_rejects_file = [&](const InputFile& file) {
+    std::error_code missing;
+    return std::filesystem::equivalent(file.name, options.rejects, missing);
+  };
+  if (!options.rejects.empty() && std::ranges::any_of(input.files, is_rejects_file)) {
+    fail(ErrorKind::Usage, "the rejects file {} is among the input; put it elsewhere",
+         shown(options.rejects));
+  }
+  if (options.rejects.find("://") != std::string::npos)
+    fail(ErrorKind::Usage, "rejects takes a local file, not a URL");
+  return inputs.emplace_back(std::move(input));
 }
 
-}  // namespace
-
-std::vector<TableInput> resolve_inputs(const Named<TableOptions>& tables) {
+TableInputs resolve_inputs(const Named<TableOptions>& tables) {
   if (tables.empty()) fail(ErrorKind::Usage, "there are no tables to load");
-  std::vector<TableInput> inputs;
-  int readers_of_standard_input = 0;
-  for (const auto& [given, options] : tables) {
-    validate(options);
-    TableInput input{parse_table_name(given, options), &options, expand_inputs(options.input)};
+  TableInputs inputs;
+  for (const auto& [name, options] : tables) {
+    const TableInput& input = add_input(inputs, name, options);
     if (input.files.empty()) fail(ErrorKind::Usage, "table {} needs an input", input.table.name);
-    if (find_by(inputs, &TableInput::table, input.table) != nullptr)
-      fail(ErrorKind::Usage, "two tables are both named {}; rename one", input.table.name);
-    if (contains(input.files, standard_input) && ++readers_of_standard_input > 1)
-      fail(ErrorKind::Usage, "only one table can read standard input");
-    if (!options.rejects.empty() && std::ranges::any_of(input.files, [&](const std::string& file) {
-          return is_same_file(file, options.rejects);
-        })) {
-      fail(ErrorKind::Usage, "the rejects file {} is among the input; put it elsewhere",
-           shown(options.rejects));
-    }
-    inputs.push_back(std::move(input));
   }
   return inputs;
 }
 
-Manifest pack_inputs(FileSystem& files, const std::vector<TableInput>& inputs, const Path& folder,
-                     const std::string& package_id, const RunOptions& options) {
-  const Budget budget(options);
-  Manifest manifest{.package_id = package_id, .created_at = now_micros()};
+Packer::Packer(FileSystem& files, Path folder, std::string package_id, const RunOptions& options,
+               ProgressMeter& meter)
+    : files_(&files),
+      folder_(std::move(folder)),
+      manifest_{.package_id = std::move(package_id), .created_at = now_micros()},
+      settings_{Budget(options).workers(), Budget(options).chunk_bytes(), !options.dry_run},
+      meter_(&meter) {
+  settings_.on_chunk = [&meter](std::int64_t bytes, std::int64_t rows) {
+    meter.update([&](Progress& progress) {
+      progress.bytes_read += bytes;
+      progress.rows_read += rows;
+    });
+  };
+}
+
+void Packer::read(const TableInputs& inputs) {
+  std::optional<std::int64_t> total = 0;
   for (const TableInput& input : inputs) {
     if (input.is_applied) continue;
-    const ShapeRules rules(input.table.name, *input.options, input.stored_json_columns);
-    manifest.loads.push_back(normalize(input.files, rules, files,
-                                       folder / fmt::format("part-{}", manifest.loads.size()),
-                                       {budget.workers(), budget.chunk_bytes(), !options.dry_run}));
-    manifest.loads.back().dataset = input.table.dataset;
+    for (const InputFile& file : input.files)
+      total = total && file.bytes ? std::optional(*total + *file.bytes) : std::nullopt;
   }
-  return manifest;
+  meter_->update([&](Progress& progress) { progress.bytes_total = total; });
+  for (const TableInput& input : inputs) {
+    if (!input.is_applied) read(input);
+  }
+}
+
+Normalizer& Packer::read(const TableInput& input, const std::string& further_source) {
+  std::vector<std::string> sources(input.files.size());
+  std::ranges::transform(input.files, sources.begin(), &InputFile::shown_name);
+  if (!further_source.empty()) sources.push_back(further_source);
+  const Path stem = folder_ / fmt::format("part-{}", normalizers_.size());
+  datasets_.push_back(input.table.dataset);
+  Normalizer& normalizer = normalizers_.emplace_back(
+      ShapeRules(input.table.name, input.options, input.stored_json_columns), std::move(sources),
+      *files_, stem, settings_);
+  normalizer.read_files(input.files);
+  return normalizer;
+}
+
+Manifest Packer::finish() {
+  for (std::size_t i = 0; i < normalizers_.size(); ++i)
+    manifest_.loads.emplace_back(normalizers_[i].finish()).dataset = datasets_[i];
+  return std::move(manifest_);
 }
 
 std::optional<std::string> table_name_for(const std::string& input) {

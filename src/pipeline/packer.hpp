@@ -1,11 +1,10 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <deque>
 
-#include "normalize/shape_rules.hpp"
-#include "package/manifest.hpp"
+#include "normalize/normalize.hpp"
 #include "pipeline/environment.hpp"
+#include "pipeline/progress_meter.hpp"
 
 namespace stowline {
 
@@ -13,19 +12,48 @@ namespace stowline {
 struct TableInput {
   /// With the dataset that its name gives, if any.
   TableRef table;
-  const TableOptions* options = nullptr;
-  std::vector<std::string> files;
+  TableOptions options;
+  std::vector<InputFile> files;
+
+  // What a first look at the warehouse has shown.
   JsonColumns stored_json_columns;
-  /// The warehouse has shown that it needs none of this.
+  std::optional<Literal> stored_cursor;
   bool is_applied = false;
+
+  [[nodiscard]] bool reads_standard_input() const {
+    return std::ranges::any_of(files, &InputFile::is_standard_input);
+  }
 };
 
-/// Refuses bad options, names and patterns before anything is read. The result points into
-/// `tables`.
-std::vector<TableInput> resolve_inputs(const Named<TableOptions>& tables);
+/// They never move, so that a normalizer can point at their options.
+using TableInputs = std::deque<TableInput>;
 
-/// Writes the parts of a package into `folder`, and returns its manifest, not yet sealed.
-Manifest pack_inputs(FileSystem& files, const std::vector<TableInput>& inputs, const Path& folder,
-                     const std::string& package_id, const RunOptions& options);
+/// Adds a table. Bad options, names and patterns are refused before anything is read.
+TableInput& add_input(TableInputs& inputs, const std::string& name, const TableOptions& options);
+/// The same for tables that must all have files.
+TableInputs resolve_inputs(const Named<TableOptions>& tables);
+
+/// Writes the parts of a package into a folder.
+class Packer {
+ public:
+  Packer(FileSystem& files, Path folder, std::string package_id, const RunOptions& options,
+         ProgressMeter& meter);
+
+  /// Reads the files of each table that is not yet applied.
+  void read(const TableInputs& inputs);
+  /// Reads one table's files. Its chunks from elsewhere have the source that follows them.
+  Normalizer& read(const TableInput& input, const std::string& further_source = {});
+  /// The manifest, not yet sealed.
+  Manifest finish();
+
+ private:
+  FileSystem* files_;
+  Path folder_;
+  Manifest manifest_;
+  NormalizeSettings settings_;
+  ProgressMeter* meter_;
+  std::deque<Normalizer> normalizers_;
+  std::vector<DatasetRef> datasets_;
+};
 
 }  // namespace stowline

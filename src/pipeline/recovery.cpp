@@ -81,7 +81,8 @@ Report resume(const Environment& environment, const std::string& package_id, boo
                       force};
   verify_parts(files, folder.path(), job.packages.front(), Budget(options).workers());
   try {
-    Report report = commit_packages(environment, job, folder, options);
+    ProgressMeter meter(options.on_progress);
+    Report report = commit_packages(environment, job, folder, options, meter);
     folder.keep(options.dry_run);
     return report;
   } catch (const Error& error) {

@@ -32,6 +32,7 @@ RootReport reading_report(const PackedLoad& load, const std::string& dataset, Ou
                   .outcome = outcome,
                   .write = std::string(name_of(write_mode(load.options))),
                   .counts = {{"records_read", load.records()}}};
+  root.assumed = load.assumed;
   add_count(root, "rejected", load.rejected);
   add_count(root, "nan_as_null", load.non_finite);
   return root;

@@ -5,6 +5,7 @@
 #include "schema/numbers.hpp"
 #include "stowline/recovery.hpp"
 #include "stowline/report.hpp"
+#include "stowline/schema.hpp"
 
 namespace stowline {
 namespace {
@@ -47,7 +48,8 @@ ReportJson root_json(const RootReport& root) {
                       {"partitions_replaced", ReportJson::array()},
                       {"placeholders", ReportJson::object()},
                       {"cursor", root.cursor ? ReportJson(*root.cursor) : ReportJson()},
-                      {"null_fields", root.null_fields}};
+                      {"null_fields", root.null_fields},
+                      {"assumed", root.assumed}};
   for (const auto& [name, count] : root.counts) entry["counts"][name] = count;
   for (const auto& start : root.partitions_replaced)
     entry["partitions_replaced"].push_back(start ? ReportJson(*start) : ReportJson());
@@ -121,6 +123,28 @@ std::string to_json(const Report& report) {
                            : ReportJson()},
       {"warnings", report.warnings},
   });
+}
+
+std::string to_json(const std::vector<StoredTable>& tables) {
+  const auto column_json = [](const StoredColumn& column) -> ReportJson {
+    return {{"name", column.name},
+            {"type", column.type},
+            {"nullable", column.nullable},
+            {"description", text_or_null(column.description)}};
+  };
+  const auto table_json = [&](const StoredTable& table) -> ReportJson {
+    return {{"name", table.name},
+            {"parents", table.parents},
+            {"primary_key", table.primary_key},
+            {"merge_key", table.merge_key},
+            {"partition_column", text_or_null(table.partition_column)},
+            {"partitioning", text_or_null(table.partitioning)},
+            {"rows", table.rows},
+            {"description", text_or_null(table.description)},
+            {"columns", json_list(table.columns, column_json)}};
+  };
+  return dump_report(
+      {{"report_version", report_version}, {"tables", json_list(tables, table_json)}});
 }
 
 std::string to_json(const Error& error) {

@@ -78,7 +78,11 @@ TableRef parse_table_name(const std::string& given, const TableOptions& options)
          shown(given));
   }
   parts.insert(parts.begin(), 3 - parts.size(), "");
-  TableRef table{{parts[1], parts[0]}, normalize_name(parts[2], options.compat)};
+  TableRef table{
+      {parts[1], parts[0]},
+      options.layout == Layout::AsIs ? parts[2] : normalize_name(parts[2], options.compat)};
+  if (printable(table.name) != table.name)
+    fail(ErrorKind::Usage, "{} cannot name a table, as it has control characters", shown(given));
   if (is_bookkeeping_table(table)) {
     fail(ErrorKind::Usage,
          "{} cannot name a table; names that start with _dlt or _stowline are for bookkeeping",

@@ -28,16 +28,26 @@ void plan_changes(const PreparedLoad& load, TreeWriter& tree) {
                       .access = touched.access,
                       .reason = "nested rows of updated keys"});
   // This comes before the update, which may move a row out of the partitions where it is sought.
-  tree.insert_root(inserted);
+  if (load.has_link_columns) tree.insert_root(inserted);
 
   // An updated row takes the staged `_dlt_id`, which is the one that its new nested rows name.
   std::vector<std::string> columns = load.root().staged.written_columns();
   std::erase_if(columns, [&](const std::string& name) {
     return find_by(key, &KeyTerm::column, name) != nullptr;
   });
-  const Predicate is_older = !text_is(link::load_id, {load.load_id});
-  tree.add({UpdateFromStaged{root, columns, key, updates, near && is_older}, touched.access,
-            touched.reason});
+  const Predicate is_older =
+      load.has_link_columns ? !text_is(link::load_id, {load.load_id}) : Predicate();
+  // With nothing but a key, there is nothing to update.
+  if (!columns.empty())
+    tree.add({UpdateFromStaged{root, columns, key, updates, near && is_older}, touched.access,
+              touched.reason});
+  // No load id tells new rows from old here, so they come last, and their keys are sought
+  // everywhere.
+  if (!load.has_link_columns) {
+    tree.insert_root(
+        {.where = text_is(column, {write, insert_if_absent}) && !shares_key({root}, key),
+         .reason = "keys are sought in the whole table"});
+  }
   tree.delete_root(tree.with_staged_key(key, text_is(column, {remove})));
 }
 

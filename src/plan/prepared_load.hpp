@@ -43,6 +43,7 @@ struct PreparedLoad {
   std::vector<SchemaChange> changes;
   bool has_records = false;
   bool has_ops = false;
+  bool has_link_columns = true;
   /// A change feed held a marker that empties the table.
   bool resets = false;
 

@@ -143,6 +143,8 @@ struct Plan {
   std::vector<TableRef> roots;
   /// The data tables as they will be.
   std::vector<Table> tables;
+  /// Told of the rows that each insert adds, by a destination that can tell before the end.
+  std::function<void(std::int64_t rows)> on_inserted;
 };
 
 }  // namespace stowline

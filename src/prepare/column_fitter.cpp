@@ -51,6 +51,9 @@ ArrayPtr ColumnFitter::fit(const std::string& name) {
   if (has_own_and_copy) {
     for (std::int64_t row = 0; row < part_->rows; ++row) check_copy(column, lanes, row);
   }
+  if (lanes.size() == 1 && lanes[0].info.kind == Kind::Nested &&
+      warehouse_can_cast(lanes[0].info, column))
+    return lanes[0].values;
   if (lanes.size() == 1 && overflow == overflow_.end() &&
       is_stored_as_is(lanes[0].info.kind, column)) {
     findings_.count("timestamps_cut", lanes[0].info.cut_timestamps);
@@ -118,6 +121,21 @@ void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_
                               "such as format: \"%d/%m/%Y\""
                             : "");
   };
+  if (value.kind == Kind::Ambiguous) {
+    refuse(
+        column.type.is(TypeName::Date) || column.type.is(TypeName::Timestamp)
+            ? ", as it reads two ways. Say which with a format hint, such as format: \"%d/%m/%Y\""
+            : ", as it reads two ways. Say which with csv: {decimal_mark: point} or comma");
+  }
+  if (options_->layout == Layout::AsIs) {
+    refuse(
+        fmt::format(", and is of type {}. Cast the column first{}, or rebuild the table with "
+                    "{{disposition: replace, recreate: true}}",
+                    lane.info.source_type.value_or(natural_type(value.kind)).describe(),
+                    is_number(value.kind) && conflict_rule(*options_) == TypeConflict::Fail
+                        ? ", let it widen with type_conflict: widen or evolution_engine: iceberg"
+                        : ""));
+  }
   if (const auto role = table_->exact.find(column.name); role != table_->exact.end()) {
     refuse(
         fmt::format(", and a {} can have no variant. Mend the value, or declare another data_type",

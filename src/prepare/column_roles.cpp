@@ -22,6 +22,7 @@ class RoleAssigner {
   void run() {
     shape_.primary_key = key(options_.primary_key, "primary_key");
     shape_.merge_key = key(options_.merge_key, "merge_key");
+    record_keys();
     assign_markers();
     if (options_.incremental) {
       shape_.cursor = column(options_.incremental->cursor_path);
@@ -87,6 +88,17 @@ class RoleAssigner {
     return terms;
   }
 
+  void record_keys() {
+    if (shape_.primary_key.empty() && shape_.merge_key.empty()) return;
+    const auto names = [](const std::vector<KeyTerm>& terms) {
+      std::vector<std::string> columns(terms.size());
+      std::ranges::transform(terms, columns.begin(), &KeyTerm::column);
+      return columns;
+    };
+    root_.target.lineage.primary_key = names(shape_.primary_key);
+    root_.target.lineage.merge_key = names(shape_.merge_key);
+  }
+
   void assign_markers() {
     for (const auto& [spelling, hint] : options_.columns) {
       if (!hint.dedup_sort && !hint.hard_delete) continue;
@@ -109,7 +121,9 @@ class RoleAssigner {
 
   [[nodiscard]] bool has_values(const std::string& name) const {
     return std::ranges::any_of(context_.load.segments, [&](const Segment& segment) {
-      return find_by(segment.parts.front().lanes, &LaneInfo::column, name) != nullptr;
+      return std::ranges::any_of(segment.parts.front().lanes, [&](const LaneInfo& lane) {
+        return lane.column == name && lane.values > 0;
+      });
     });
   }
 
@@ -130,6 +144,7 @@ class RoleAssigner {
     if (value.text && existing->type.zoneless)
       value = {existing->type, value.text->substr(0, value.text->rfind('+'))};
     root_.required.erase(name);
+    root_.named.erase(name);
     root_.constants[name] = std::move(value);
   }
 

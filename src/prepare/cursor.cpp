@@ -1,5 +1,6 @@
 #include "prepare/cursor.hpp"
 
+#include <cmath>
 #include <mutex>
 
 #include "base/fail.hpp"
@@ -44,9 +45,8 @@ class CursorFilter {
  private:
   void read_start() {
     const TableOptions& options = context_.options();
-    // A cursor speaks of rows, so it goes with its table. dlt also starts afresh on each replace.
-    const bool is_fresh = !shape_.root().stored ||
-                          (shape_.mode == WriteMode::Replace && options.compat == Compat::Dlt);
+    // A cursor speaks of rows, so it goes with its table.
+    const bool is_fresh = !shape_.root().stored || restarts_cursor(options);
     auto stored =
         is_fresh ? std::nullopt : context_.ledger.cursor(context_.load.table, shape_.cursor);
     const auto text = stored ? stored->value
@@ -83,7 +83,7 @@ class CursorFilter {
     std::vector<Fingerprint> prints;
     std::optional<Cell> highest;
     for (std::int64_t row = 0; row < values->length(); ++row) {
-      if (values->IsNull(row)) {
+      if (values->IsNull(row) || !std::isfinite(cell_at(*values, row).real)) {
         fail_at(ErrorKind::Data, reader.locate(reader.root(), row),
                 "the cursor {} is null or missing, so there is no telling whether this record was "
                 "loaded before. Mend the record, or the cursor_path",

@@ -72,13 +72,13 @@ bool PartFitter::needs_root_id(const TableShape& table) const {
 std::optional<FittedPart> PartFitter::pass_through(const Part& part) const {
   const TableShape& table = shape_.table(part.table);
   if (needs_root_id(table) && !part.has_root_id) return std::nullopt;
-  FittedPart fitted{
-      .table = part.table, .file = part.file, .rows = part.rows, .fields = {link::id}};
+  FittedPart fitted{.table = part.table, .file = part.file, .rows = part.rows};
+  if (context_.options().layout == Layout::Linked) fitted.fields.insert(link::id);
   for (const LaneInfo& lane : part.lanes) {
     const Column* column = table.target.columns.find(lane.column);
     const bool is_copied = !table.is_root() && contains(table.target.lineage.copied, lane.column);
     if (column == nullptr || lane.field != lane.column || lane.inherited != is_copied ||
-        !is_stored_as_is(lane.kind, *column))
+        !warehouse_can_cast(lane, *column))
       return std::nullopt;
     if (lane.values < part.rows && table.required.contains(lane.column)) return std::nullopt;
     fitted.fields.insert(lane.column);
@@ -146,6 +146,9 @@ FittedPart PartFitter::rewrite(const Part& part, bool for_filter) {
 }
 
 std::vector<NamedArray> PartFitter::link_fields(const Part& part) {
+  // Rows need some field to be counted by, even if the feed has nothing but ops.
+  if (context_.options().layout == Layout::AsIs)
+    return {{part_field::line, reader_.field(part, part_field::line)}};
   if (part.table.empty()) return {{link::id, root_ids()}};
   ArrayPtr parents = reader_.field(part, link::parent_id);
   const TableShape& table = shape_.table(part.table);

@@ -28,6 +28,7 @@ class Preparer {
     load = {.load_id = context_.load_id,
             .mode = shape_.mode,
             .has_ops = shape_.has_ops(),
+            .has_link_columns = options_.layout == Layout::Linked,
             .primary_key = shape_.primary_key,
             .merge_key = shape_.merge_key,
             .forbids_root_key = options_.root_key == false,
@@ -42,6 +43,9 @@ class Preparer {
       derive_placeholders(context_, shape_, verdicts_, result_.placeholders);
       fit_tables();
       stage_tables();
+    } else if (options_.layout == Layout::AsIs && context_.load.has_columns() &&
+               !shape_.root().stored) {
+      fit_tables();
     } else {
       keep_tables_as_stored();
     }
@@ -150,7 +154,7 @@ class Preparer {
     for (const SchemaChange& change : result_.load.changes) {
       const bool is_stamp = change.table == shape_.root().target.ref &&
                             shape_.root().constants.contains(change.column.name);
-      if (is_stamp || is_reserved_column(change.column.name)) continue;
+      if (is_stamp || is_reserved_column(change.column.name, options_.layout)) continue;
       list += "\n  - " + change.describe() + variant_example(parts, change);
     }
     if (list.empty()) return;

@@ -96,9 +96,15 @@ std::string LoadShape::root_column(const TableOptions& options, const std::strin
 LoadShape shape_load(const PrepareContext& context, Findings& findings) {
   const TableOptions& options = context.options();
   LoadShape shape{.mode = write_mode(options), .tables = find_tables(context)};
-  if (options.write_disposition.recreate && context.load.records() > 0)
+  if (options.write_disposition.recreate && context.load.has_columns())
     drop_for_recreate(context.load, shape);
 
+  if (options.layout == Layout::AsIs && shape.tables.size() > 1) {
+    fail(ErrorKind::Data,
+         "{} has nested tables, whose links layout: as-is would not keep. Leave the layout out, or "
+         "load into another table",
+         context.load.table);
+  }
   const bool has_stored_nested = std::ranges::any_of(
       shape.tables, [](const TableShape& table) { return table.stored.has_value(); });
   if (!shape.root().stored && has_stored_nested && shape.mode != WriteMode::Replace) {

@@ -39,11 +39,11 @@ StagedTable staged_table(const LoadShape& shape, const TableShape& table,
     throw too_many_columns(target.ref.name, std::prev(target.columns.end())->name);
 
   for (const Column& column : target.columns) {
-    if (fields.contains(column.name)) {
-      staged.columns.push_back({column.name, column.type});
-    } else if (const auto constant = table.constants.find(column.name);
-               constant != table.constants.end()) {
+    if (const auto constant = table.constants.find(column.name);
+        constant != table.constants.end()) {
       staged.columns.push_back({column.name, column.type, constant->second});
+    } else if (fields.contains(column.name)) {
+      staged.columns.push_back({column.name, column.type});
     } else {
       const bool is_set =
           table.named.contains(column.name) ||

@@ -34,7 +34,11 @@ void TableShaper::observe() {
     for (const LaneInfo& lane : part->lanes) {
       if (lane.inherited) continue;
       Observed& observed = observed_[lane.column];
-      add_once(observed.kinds, lane.kind);
+      if (lane.values > 0) add_once(observed.kinds, lane.kind);
+      if (lane.source_type) add_once(observed.source_types, *lane.source_type);
+      observed.has_untyped_values |= !lane.source_type;
+      if (options_.layout == Layout::AsIs && equals_ignoring_case(lane.path, lane.column))
+        spellings_.try_emplace(lane.column, lane.path);
       observed.has_integer_beyond_double |= lane.beyond_double;
     }
   }
@@ -147,7 +151,9 @@ std::optional<DataType> TableShaper::new_type(const std::string& name,
       return DataType::of(TypeName::Bigint);
     const bool timed =
         *hint.partition == PartitionHint(Granularity::Hour) ||
-        (seen != observed_.end() && contains(seen->second.kinds, Kind::TimestampText));
+        (seen != observed_.end() && std::ranges::any_of(seen->second.kinds, is_timestamp));
+    if (seen != observed_.end() && seen->second.kinds == std::vector{Kind::LocalTimestamp})
+      return DataType::zoneless_timestamp();
     return DataType::of(timed ? TypeName::Timestamp : TypeName::Date);
   }
   if (seen == observed_.end()) return std::nullopt;
@@ -205,7 +211,8 @@ void TableShaper::add_column(const std::string& name) {
   if (is_new) {
     const auto type = new_type(name, hint);
     if (!type) return;
-    column = &table_.target.columns.add({.name = name, .type = *type});
+    column =
+        &table_.target.columns.add({.name = name, .type = *type, .spelling = spellings_[name]});
     if (is_copied(name) && !hint.data_type) {
       const Column& original = load_.root().target.columns.at(name);
       column->declared = original.declared;
@@ -300,7 +307,7 @@ void TableShaper::add_link_columns() {
   Table& target = table_.target;
   for (const Column& column : target.columns) {
     const bool takes_default = column.has_default && !table_.named.contains(column.name);
-    if (column.nullable || takes_default || is_reserved_column(column.name) ||
+    if (column.nullable || takes_default || is_reserved_column(column.name, options_.layout) ||
         table_.constants.contains(column.name))
       continue;
     const bool may_relax = options_.evolution_engine == EvolutionEngine::Native &&
@@ -316,6 +323,8 @@ void TableShaper::add_link_columns() {
     table_.exact.emplace(name, "NOT NULL column");
     if (!table_.stored && target.columns.has(name)) target.columns.find(name)->nullable = false;
   }
+  if (load_.mode == WriteMode::Replace) target.lineage.unfilled.clear();
+  if (options_.layout == Layout::AsIs) return;
   const auto add = [&](const char* name, TypeName type) {
     if (!target.columns.has(name))
       target.columns.add(
@@ -334,7 +343,6 @@ void TableShaper::add_link_columns() {
     add(link::list_index, TypeName::Bigint);
   }
   add(link::id, TypeName::Text);
-  if (load_.mode == WriteMode::Replace) target.lineage.unfilled.clear();
 }
 
 }  // namespace stowline

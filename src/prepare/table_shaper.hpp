@@ -41,6 +41,8 @@ class TableShaper {
   Findings& findings_;
   const PackedTable* packed_;
   std::map<std::string, Observed> observed_;
+  /// Under `layout: as-is`, each column's name as its source has it.
+  std::map<std::string, std::string> spellings_;
   Named<ColumnHint> hints_;
 };
 

@@ -159,7 +159,8 @@ void check_scope(const PrepareContext& context, const LoadShape& shape, const Ta
     findings.warnings.push_back(rows + ", and a rerun would insert them again");
     return;
   }
-  query.outputs = {{link::id}};
+  const bool has_ids = options.layout == Layout::Linked;
+  query.outputs = {{has_ids ? link::id : table.target.columns.begin()->name}};
   query.limit = 1;
   for (const Column& column : table.target.columns) {
     if (column.type.foreign.empty() && scope.mentions(column.name))
@@ -171,7 +172,8 @@ void check_scope(const PrepareContext& context, const LoadShape& shape, const Ta
     values += fmt::format("{} {} is {}", i == 1 ? "; here" : " and", query.outputs[i].column,
                           example[i].text ? shown(*example[i].text) : "null");
   }
-  fail_at(ErrorKind::Data, locate_row(context, table, example[0].text.value()),
+  fail_at(ErrorKind::Data,
+          has_ids ? locate_row(context, table, example[0].text.value()) : Location(),
           "{}{}. A rerun would double such rows: widen the scope, leave them out with "
           "source_filter, or allow them with out_of_scope: insert",
           rows, values);

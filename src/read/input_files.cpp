@@ -3,11 +3,13 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <set>
+#include <span>
+#include <unordered_set>
 
 #include "base/fail.hpp"
 #include "base/file_system.hpp"
 #include "base/text.hpp"
+#include "read/object_store.hpp"
 
 namespace stowline {
 namespace {
@@ -70,47 +72,86 @@ void match_pattern(const Path& base, Path::iterator part, const Path::iterator& 
   }
 }
 
+using Parts = std::span<const std::string>;
+
+bool is_hidden_object(Parts path) {
+  const std::string& name = path.front();
+  return name.starts_with('.') ||
+         (path.size() == 1 && name.starts_with('_') && !Path(name).has_extension());
+}
+
+bool parts_match(Parts pattern, Parts path) {
+  if (path.empty()) return pattern.empty();
+  if (pattern.empty()) return !is_hidden_object(path) && parts_match(pattern, path.subspan(1));
+  if (pattern.front() == "**") {
+    return parts_match(pattern.subspan(1), path) ||
+           (!is_hidden_object(path) && parts_match(pattern, path.subspan(1)));
+  }
+  return ::fnmatch(pattern.front().c_str(), path.front().c_str(), FNM_PERIOD) == 0 &&
+         (!is_hidden_object(path) || pattern.front()[0] != '*') &&
+         parts_match(pattern.subspan(1), path.subspan(1));
+}
+
+std::vector<InputFile> find_local_files(const Path& pattern) {
+  std::vector<Path> matches;
+  match_pattern({}, pattern.begin(), pattern.end(), matches);
+  std::vector<InputFile> files;
+  files.reserve(matches.size());
+  for (const Path& match : matches) {
+    std::error_code is_pipe;
+    const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(match, is_pipe));
+    files.push_back({match.string(), is_pipe ? std::nullopt : std::optional(bytes)});
+  }
+  return files;
+}
+
+Path without_compression(const std::string& file) {
+  const Path name = Path(file).filename();
+  const std::string ending = ascii_lower(name.extension().string());
+  return ending == ".gz" || ending == ".gzip" || ending == ".zst" || ending == ".zstd" ? name.stem()
+                                                                                       : name;
+}
+
 }  // namespace
 
-std::vector<std::string> expand_inputs(const std::vector<std::string>& inputs) {
-  std::vector<std::string> files;
-  std::set<Path> seen;
+std::vector<InputFile> expand_inputs(const std::vector<std::string>& inputs) {
+  std::vector<InputFile> files;
+  const Path here = std::filesystem::current_path();
+  std::unordered_set<std::string> seen;
   for (const std::string& input : inputs) {
-    if (const auto scheme = input.find("://"); scheme != std::string::npos) {
-      fail(ErrorKind::Usage,
-           "{}:// inputs are not supported; copy the files here, or pipe them to -",
-           printable(input.substr(0, scheme)));
-    }
-    std::vector<Path> matches;
-    const Path pattern(input);
-    if (input == standard_input) {
-      matches.push_back(pattern);
-    } else {
-      match_pattern({}, pattern.begin(), pattern.end(), matches);
-    }
+    std::vector<InputFile> matches = {{input}};
+    if (!matches.front().is_standard_input())
+      matches = is_url(input) ? find_objects(input) : find_local_files(input);
     if (matches.empty()) {
-      fail(ErrorKind::Usage, "no file matches {}; check the path, which is taken from {}",
-           shown(input), printable(std::filesystem::current_path().string()));
+      fail(ErrorKind::Usage, "no file matches {}; check the path{}", shown(input),
+           is_url(input) ? "" : ", which is taken from " + printable(here.string()));
     }
-    for (const Path& match : matches) {
-      if (seen.insert(std::filesystem::absolute(match).lexically_normal()).second)
-        files.push_back(match.string());
+    for (InputFile& match : matches) {
+      if (seen.insert((here / match.name).lexically_normal().string()).second)
+        files.push_back(std::move(match));
     }
   }
   return files;
 }
 
+bool path_matches(const std::string& pattern, const std::string& path) {
+  return parts_match(pattern.empty() ? std::vector<std::string>() : split(pattern, "/"),
+                     split(path, "/"));
+}
+
 bool is_single_file(const std::string& input) {
-  if (input == standard_input || is_folder(input)) return false;
+  if (InputFile{input}.is_standard_input() || is_folder(input) ||
+      (is_url(input) && !Path(input).has_extension()))
+    return false;
   return !has_wildcard(input) || is_present(input);
 }
 
 std::string file_stem(const std::string& file) {
-  Path name = Path(file).filename();
-  const std::string ending = ascii_lower(name.extension().string());
-  if (ending == ".gz" || ending == ".gzip" || ending == ".zst" || ending == ".zstd")
-    name = name.stem();
-  return name.stem().string();
+  return without_compression(file).stem().string();
+}
+
+std::string format_ending(const std::string& file) {
+  return ascii_lower(without_compression(file).extension().string());
 }
 
 }  // namespace stowline

@@ -1,20 +1,38 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace stowline {
 
-inline constexpr const char* standard_input = "-";
+struct InputFile {
+  /// A path, a URL, or `-`.
+  std::string name;
+  /// None for a pipe, which can be read only once.
+  std::optional<std::int64_t> bytes;
 
-/// The files that paths, folders and patterns name: in the order given, sorted within each, and
-/// none twice. One that names no file is a usage error.
-std::vector<std::string> expand_inputs(const std::vector<std::string>& inputs);
+  [[nodiscard]] bool is_standard_input() const { return name == "-"; }
+  [[nodiscard]] std::string shown_name() const {
+    return is_standard_input() ? "standard input" : name;
+  }
+};
+
+/// The files that paths, URLs, folders and patterns name: in the order given, sorted within each,
+/// and none twice. One that names no file is a usage error.
+std::vector<InputFile> expand_inputs(const std::vector<std::string>& inputs);
+
+/// Whether a pattern matches a relative path or a folder that holds it, by the rules for local
+/// files.
+bool path_matches(const std::string& pattern, const std::string& path);
 
 /// Whether `input` names exactly one file by itself.
 bool is_single_file(const std::string& input);
 
 /// A file's name without its folder, its format's ending and its compression's ending.
 std::string file_stem(const std::string& file);
+/// That format's ending in lower case, such as `.csv`.
+std::string format_ending(const std::string& file);
 
 }  // namespace stowline

@@ -1,89 +1,15 @@
 #include "read/text_stream.hpp"
 
-#include <arrow/util/compression.h>
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
-#include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 
 namespace stowline {
 namespace {
-
-// A stream with some bytes read ahead, which can be looked at before they are used.
-class Lookahead final : public ByteStream {
- public:
-  explicit Lookahead(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
-
-  /// At least `size` bytes, unless the stream ends first.
-  std::string_view peek(std::size_t size) {
-    constexpr std::size_t block = 64 << 10;
-    while (ahead_.size() - used_ < size && !ended_) {
-      ahead_.erase(0, std::exchange(used_, 0));
-      const std::size_t filled = ahead_.size();
-      ahead_.resize(filled + block);
-      ahead_.resize(filled + source_->read(&ahead_[filled], block));
-      ended_ = ahead_.size() == filled;
-    }
-    return std::string_view(ahead_).substr(used_);
-  }
-
-  void skip(std::size_t size) { used_ += size; }
-
-  std::size_t read(char* into, std::size_t size) override {
-    if (used_ == ahead_.size()) return ended_ ? 0 : source_->read(into, size);
-    const std::size_t count = ahead_.copy(into, size, used_);
-    used_ += count;
-    return count;
-  }
-
- private:
-  std::unique_ptr<ByteStream> source_;
-  std::string ahead_;
-  std::size_t used_ = 0;
-  bool ended_ = false;
-};
-
-class Decompressed final : public ByteStream {
- public:
-  Decompressed(std::unique_ptr<Lookahead> source, arrow::Compression::type format, std::string name)
-      : source_(std::move(source)),
-        codec_(unwrap(arrow::util::Codec::Create(format))),
-        decompressor_(unwrap(codec_->MakeDecompressor())),
-        name_(std::move(name)) {}
-
-  std::size_t read(char* into, std::size_t size) override {
-    while (true) {
-      const std::string_view input = source_->peek(1);
-      if (decompressor_->IsFinished()) {
-        if (input.empty()) return 0;
-        // Files joined with `cat` hold several streams.
-        check(decompressor_->Reset());
-      }
-      const auto step = decompressor_->Decompress(
-          std::ssize(input), reinterpret_cast<const std::uint8_t*>(input.data()),
-          static_cast<std::int64_t>(size), reinterpret_cast<std::uint8_t*>(into));
-      if (!step.ok()) refuse("damaged");
-      source_->skip(static_cast<std::size_t>(step->bytes_read));
-      if (step->bytes_written > 0) return static_cast<std::size_t>(step->bytes_written);
-      if (step->bytes_read == 0 && !decompressor_->IsFinished()) refuse("cut short");
-    }
-  }
-
- private:
-  [[noreturn]] void refuse(std::string_view how) const {
-    fail_at(ErrorKind::Data, {name_}, "the {} data is {}; get the file again", codec_->name(), how);
-  }
-
-  std::unique_ptr<Lookahead> source_;
-  std::unique_ptr<arrow::util::Codec> codec_;
-  std::shared_ptr<arrow::util::Decompressor> decompressor_;
-  std::string name_;
-};
 
 class Transcoded final : public ByteStream {
  public:
@@ -136,35 +62,75 @@ class Transcoded final : public ByteStream {
   std::int64_t line_ = 1;
 };
 
-std::unique_ptr<Lookahead> decompress(std::unique_ptr<Lookahead> bytes, const std::string& name) {
-  const std::string_view head = bytes->peek(4);
-  const bool gzip = head.starts_with("\x1F\x8B");
-  if (!gzip && !head.starts_with("\x28\xB5\x2F\xFD")) return bytes;
-  const auto format = gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD;
-  return std::make_unique<Lookahead>(
-      std::make_unique<Decompressed>(std::move(bytes), format, name));
+bool is_ascii_byte(char c) {
+  return static_cast<unsigned char>(c) < 0x80;
 }
+
+// UTF-8 with a damaged byte is still UTF-8, and must not be read as something else.
+bool is_mostly_utf8(std::string_view text) {
+  std::int64_t balance = 0;
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                         std::ssize(text), &code);
+    balance += length > 1 ? 1 : length < 0 ? -1 : 0;
+    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+  }
+  return balance >= 0;
+}
+
+// ASCII is the same in both encodings, so the choice can wait for the first other byte.
+class Utf8OrWindows final : public ByteStream {
+ public:
+  Utf8OrWindows(std::unique_ptr<Lookahead> source, std::string name,
+                std::function<void()> on_windows)
+      : undecided_(std::move(source)), name_(std::move(name)), on_windows_(std::move(on_windows)) {}
+
+  std::size_t read(char* into, std::size_t size) override {
+    if (decided_) return decided_->read(into, size);
+    const std::string_view ahead = undecided_->peek(1).substr(0, size);
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if_not(ahead, is_ascii_byte) - ahead.begin());
+    if (plain > 0 || ahead.empty()) return undecided_->read(into, plain);
+    constexpr std::size_t sample = 256 << 10;
+    if (is_mostly_utf8(undecided_->peek(sample))) {
+      decided_ = std::move(undecided_);
+    } else {
+      on_windows_();
+      decided_ = std::make_unique<Transcoded>(std::move(undecided_), "Windows-1252", name_);
+    }
+    return decided_->read(into, size);
+  }
+
+ private:
+  std::unique_ptr<Lookahead> undecided_;
+  std::unique_ptr<ByteStream> decided_;
+  std::string name_;
+  std::function<void()> on_windows_;
+};
 
 }  // namespace
 
-std::unique_ptr<ByteStream> open_text(std::unique_ptr<ByteStream> bytes, const std::string& name) {
-  auto stream = decompress(std::make_unique<Lookahead>(std::move(bytes)), name);
-  const std::string_view head = stream->peek(8);
-  if (head.starts_with("PAR1") || head.starts_with("ARROW1")) {
-    fail_at(ErrorKind::Usage, {name},
-            "Parquet and Arrow input are not supported; export the data as JSON Lines");
-  }
+std::unique_ptr<Lookahead> open_text(std::unique_ptr<Lookahead> bytes, const std::string& name) {
+  const std::string_view head = bytes->peek(4);
   if (head.starts_with("\xEF\xBB\xBF")) {
-    stream->skip(3);
-    return stream;
+    bytes->skip(3);
+    return bytes;
   }
-  // With no mark, UTF-16 shows in the zero byte of its first character, which is ASCII in JSON.
+  // With no mark, UTF-16 shows in the zero byte of its first character, which is mostly ASCII.
   const bool marked = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
-  if (!marked && (head.size() < 2 || (head[0] == 0) == (head[1] == 0))) return stream;
+  if (!marked && (head.size() < 2 || (head[0] == 0) == (head[1] == 0))) return bytes;
   const bool little_endian = marked ? head[0] == '\xFF' : head[1] == 0;
-  if (marked) stream->skip(2);
-  return std::make_unique<Transcoded>(std::move(stream), little_endian ? "UTF-16LE" : "UTF-16BE",
-                                      name);
+  if (marked) bytes->skip(2);
+  return std::make_unique<Lookahead>(std::make_unique<Transcoded>(
+      std::move(bytes), little_endian ? "UTF-16LE" : "UTF-16BE", name));
+}
+
+std::unique_ptr<Lookahead> allow_windows_1252(std::unique_ptr<Lookahead> text,
+                                              const std::string& name,
+                                              std::function<void()> on_found) {
+  return std::make_unique<Lookahead>(
+      std::make_unique<Utf8OrWindows>(std::move(text), name, std::move(on_found)));
 }
 
 }  // namespace stowline

@@ -1,14 +1,18 @@
 #pragma once
 
-#include <memory>
-#include <string>
+#include <functional>
 
-#include "base/file_system.hpp"
+#include "read/lookahead.hpp"
 
 namespace stowline {
 
-/// The UTF-8 text in a file's bytes. Compression and UTF-16 are found from the content, and a byte
-/// order mark is dropped. `name` is for messages.
-std::unique_ptr<ByteStream> open_text(std::unique_ptr<ByteStream> bytes, const std::string& name);
+/// The UTF-8 text in some bytes. UTF-16 is found from the content, and a byte order mark is
+/// dropped. `name` is for messages.
+std::unique_ptr<Lookahead> open_text(std::unique_ptr<Lookahead> bytes, const std::string& name);
+
+/// Reads text that turns out not to be UTF-8 as Windows-1252, and then calls `on_found`.
+std::unique_ptr<Lookahead> allow_windows_1252(std::unique_ptr<Lookahead> text,
+                                              const std::string& name,
+                                              std::function<void()> on_found);
 
 }  // namespace stowline

@@ -19,6 +19,8 @@ class TextWindow {
   /// Reads on. Returns false at the end of the stream.
   bool grow();
   void consume(std::size_t size);
+  /// As `consume`, for a reader that counts lines itself.
+  void skip(std::size_t size) { start_ += size; }
   /// The line on which `text` starts.
   [[nodiscard]] std::int64_t line() const { return line_; }
 

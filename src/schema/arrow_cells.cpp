@@ -25,6 +25,13 @@ void append_as(arrow::ArrayBuilder& builder, Native value) {
 }  // namespace
 
 std::shared_ptr<arrow::DataType> arrow_type(const DataType& type) {
+  if (type.is_list()) return arrow::list(arrow_type(type.members.front()));
+  if (type.is_struct()) {
+    arrow::FieldVector fields(type.members.size());
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      fields[i] = arrow::field(type.member_names[i], arrow_type(type.members[i]));
+    return arrow::struct_(fields);
+  }
   switch (type.name) {
     case TypeName::Bool: return arrow::boolean();
     case TypeName::Bigint: return arrow::int64();
@@ -89,6 +96,11 @@ Cell cell_at(const arrow::Array& array, std::int64_t row) {
                   sizeof cell.whole);
       return cell;
     }
+    case arrow::Type::LIST:
+    case arrow::Type::STRUCT:
+      throw Error(
+          ErrorKind::Data,
+          "a list or a struct cannot be a cursor or give a placeholder; name a plain column");
     default: return {.whole = native_at<std::int64_t>(array, row)};
   }
 }

@@ -17,13 +17,8 @@ Converted whole_cell(Int128 whole, bool cut = false) {
   return {.cell = {.whole = whole}, .cut = cut};
 }
 
-// A string counts as a number only in JSON's syntax, so `007` and `+5` stay text.
-std::optional<Value> as_number(const Value& value) {
-  if (is_number(value.kind)) return value;
-  return value.kind == Kind::Text ? classify_number(value.text) : std::nullopt;
-}
-
 Result to_bool(const Value& value, const Column& column, std::string& scratch) {
+  if (value.kind == Kind::Bool) return whole_cell(value.integer);
   const std::string word = ascii_lower(spelling_of(value, scratch).substr(0, 6));
   if (word == "true" || word == "1") return whole_cell(1);
   if (word == "false" || word == "0") return whole_cell(0);
@@ -46,6 +41,8 @@ Result to_bigint(const Value& value, const DataType& type, std::string& scratch)
 
 // Whether a 32-bit column would show the same digits as the source.
 bool float_holds(double real) {
+  if (std::abs(real) <= std::numeric_limits<float>::max() && static_cast<float>(real) == real)
+    return true;
   const std::string shortest = fmt::format("{}", static_cast<float>(real));
   double read_back = 0;
   std::from_chars(shortest.data(), shortest.data() + shortest.size(), read_back);
@@ -53,6 +50,8 @@ bool float_holds(double real) {
 }
 
 Result to_double(const Value& value, const Column& column) {
+  if (value.kind == Kind::Float && !std::isfinite(value.real))
+    return Converted{.cell = {.real = value.real}};
   const auto number = as_number(value);
   if (!number) return std::nullopt;
   Converted result;
@@ -79,19 +78,24 @@ Result to_decimal(const Value& value, const DataType& type, std::string& scratch
   return whole_cell(*scaled);
 }
 
+std::optional<Moment> by_format(const Value& value, const Column& column, std::string& scratch) {
+  if (column.format.empty() || (!is_string(value.kind) && !is_number(value.kind)))
+    return std::nullopt;
+  return parse_with_format(spelling_of(value, scratch), column.format);
+}
+
 std::optional<Moment> as_moment(const Value& value, const Column& column, std::string& scratch) {
-  if (!column.format.empty()) {
-    if (auto moment = parse_with_format(spelling_of(value, scratch), column.format)) return moment;
-  }
+  if (auto moment = by_format(value, column, scratch)) return moment;
   const Value read = value.kind == Kind::Text ? classify_string(value.text) : value;
-  if (read.kind == Kind::DateText) return Moment{read.integer * micros_per_day};
-  if (read.kind == Kind::TimestampText) {
-    return read.text.empty() ? Moment{read.integer} : parse_timestamp(read.text);
-  }
+  if (is_date(read.kind)) return Moment{read.integer * micros_per_day};
+  // Only the spelling shows whether digits were cut.
+  if (is_timestamp(read.kind))
+    return Moment{read.integer,
+                  !read.text.empty() && parse_timestamp(read.text).value_or(Moment()).cut};
   // Only a declaration says that a number is seconds since 1970.
-  if (column.declared && column.format.empty() && is_number(value.kind) &&
-      column.type.is(TypeName::Timestamp)) {
-    const auto micros = scale_exactly(spelling_of(value, scratch), 18, 6);
+  const auto number = is_number(value.kind) ? as_number(value) : std::nullopt;
+  if (number && column.declared && column.format.empty() && column.type.is(TypeName::Timestamp)) {
+    const auto micros = scale_exactly(spelling_of(*number, scratch), 18, 6);
     if (micros && is_storable_moment(static_cast<std::int64_t>(*micros))) {
       return Moment{static_cast<std::int64_t>(*micros)};
     }
@@ -106,15 +110,15 @@ Result to_date(const Value& value, const Column& column, std::string& scratch) {
 }
 
 Result to_time(const Value& value, const Column& column, std::string& scratch) {
-  const std::string_view text = spelling_of(value, scratch);
-  auto moment = column.format.empty() ? std::nullopt : parse_with_format(text, column.format);
-  if (!moment) moment = parse_time(text);
+  auto moment = by_format(value, column, scratch);
+  if (!moment) moment = parse_time(spelling_of(value, scratch));
   if (!moment || moment->micros < 0 || moment->micros >= micros_per_day) return std::nullopt;
   return whole_cell(moment->micros, moment->cut);
 }
 
 // dlt's reading of a string: hex after `0x`, and otherwise base64.
 Result to_binary(const Value& value, std::string& scratch) {
+  if (value.kind == Kind::Binary) return Converted{.cell = {.text = value.text}};
   if (value.kind != Kind::Text) return std::nullopt;
   auto bytes =
       value.text.starts_with("0x") ? from_hex(value.text.substr(2)) : from_base64(value.text);
@@ -129,12 +133,9 @@ Result convert(const Value& value, const Column& column, std::string& scratch) {
   if (!column.type.foreign.empty()) return std::nullopt;
   switch (column.type.name) {
     case TypeName::Text: return Converted{.cell = {.text = spelling_of(value, scratch)}};
-    case TypeName::Json: {
-      const std::string_view text = spelling_of(value, scratch);
-      if (!is_string(value.kind)) return Converted{.cell = {.text = text}};
-      scratch = json_quoted(text);
-      return Converted{.cell = {.text = scratch}};
-    }
+    case TypeName::Json:
+      if (!std::isfinite(value.real)) return std::nullopt;
+      return Converted{.cell = {.text = json_of(value, scratch)}};
     case TypeName::Bool: return to_bool(value, column, scratch);
     case TypeName::Bigint: return to_bigint(value, column.type, scratch);
     case TypeName::Double: return to_double(value, column);
@@ -150,8 +151,10 @@ Result convert(const Value& value, const Column& column, std::string& scratch) {
 }
 
 bool is_stored_as_is(Kind kind, const Column& column) {
-  if (is_held_as_text(kind) && column.type.is(TypeName::Text)) return true;
-  return kind != Kind::BigInteger && column.format.empty() && column.type == natural_type(kind);
+  if (kind == Kind::Nested) return false;
+  if (is_held_as_text(kind) && kind != Kind::Binary && column.type.is(TypeName::Text)) return true;
+  return kind != Kind::BigInteger && kind != Kind::Decimal && column.format.empty() &&
+         column.type == natural_type(kind);
 }
 
 Literal to_literal(const Cell& cell, const DataType& type) {

@@ -1,6 +1,7 @@
 #include "schema/data_type.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +14,20 @@ std::string_view name_of(TypeName type) {
   constexpr std::array<std::string_view, 10> names = {
       "text", "bigint", "double", "bool", "date", "time", "timestamp", "decimal", "binary", "json"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+DataType DataType::list_of(DataType item) {
+  DataType list{.foreign = fmt::format("list<{}>", item.describe())};
+  list.members.push_back(std::move(item));
+  return list;
+}
+
+DataType DataType::struct_of(std::vector<std::string> names, std::vector<DataType> types) {
+  std::vector<std::string> fields(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) fields[i] = names[i] + ": " + types[i].describe();
+  return {.foreign = fmt::format("struct<{}>", fmt::join(fields, ", ")),
+          .members = std::move(types),
+          .member_names = std::move(names)};
 }
 
 std::string DataType::describe() const {

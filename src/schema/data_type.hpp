@@ -19,6 +19,10 @@ struct DataType {
   bool zoneless = false;
   /// The warehouse's name for a type that Stowline has no word for. No value converts to it.
   std::string foreign;
+  /// Of a list, its items' type; of a struct, its fields' types and names. Both count as foreign,
+  /// as only `layout: as-is` writes them.
+  std::vector<DataType> members;
+  std::vector<std::string> member_names;
 
   static DataType of(TypeName name) { return {.name = name}; }
   static DataType decimal(int precision, int scale) {
@@ -26,13 +30,16 @@ struct DataType {
   }
   static DataType zoneless_timestamp() { return {.name = TypeName::Timestamp, .zoneless = true}; }
 
+  static DataType list_of(DataType item);
+  static DataType struct_of(std::vector<std::string> names, std::vector<DataType> types);
+
+  [[nodiscard]] bool is_list() const { return !members.empty() && member_names.empty(); }
+  [[nodiscard]] bool is_struct() const { return !member_names.empty(); }
   [[nodiscard]] bool is(TypeName other) const { return foreign.empty() && name == other; }
   /// For example `bigint` or `decimal(9,2)`.
   [[nodiscard]] std::string describe() const;
   bool operator==(const DataType&) const = default;
 };
-
-
 
 /// The type that a hint declares, if it declares one.
 std::optional<DataType> declared_type(const ColumnHint& hint);

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "base/containers.hpp"
+#include "base/text.hpp"
 #include "schema/numbers.hpp"
 
 namespace stowline {
@@ -21,21 +22,50 @@ int bits_of(const DataType& type) {
   return type.precision > 0 ? type.precision : 64;
 }
 
+std::optional<DataType> common_source_type(const Observed& observed) {
+  if (observed.source_types.empty() || observed.has_untyped_values) return std::nullopt;
+  std::optional common = observed.source_types.front();
+  for (const DataType& type : observed.source_types)
+    common = common ? common_type(*common, type) : common;
+  return common;
+}
+
+DataType widest_decimal(const Observed& observed) {
+  DataType decimal = natural_type(Kind::Decimal);
+  int whole_digits = 0;
+  int scale = 0;
+  for (const DataType& type : observed.source_types) {
+    whole_digits = std::max(whole_digits, type.precision - type.scale);
+    scale = std::max(scale, type.scale);
+  }
+  decimal.scale = std::max(scale, std::min(decimal.scale, max_decimal_digits - whole_digits));
+  return decimal;
+}
+
 }  // namespace
 
 DataType infer_type(const Observed& observed, Compat compat) {
+  if (const auto kept = common_source_type(observed)) return *kept;
+  if (observed.kinds.empty() || observed.kinds.front() == Kind::Nested)
+    return observed.source_types.front();
   const auto all_of = [&](std::initializer_list<Kind> allowed) {
     return std::ranges::all_of(observed.kinds, [&](Kind kind) { return contains(allowed, kind); });
   };
   const Kind first = observed.kinds.front();
   if (compat == Compat::Dlt) return natural_type(first == Kind::DateText ? Kind::Text : first);
+  if (contains(observed.kinds, Kind::Decimal) &&
+      all_of({Kind::Decimal, Kind::Integer, Kind::BigInteger}))
+    return widest_decimal(observed);
   if (all_of({first})) return natural_type(first);
   if (contains(observed.kinds, Kind::Json)) return natural_type(Kind::Json);
   if (all_of({Kind::Integer, Kind::BigInteger})) return natural_type(Kind::BigInteger);
   if (all_of({Kind::Integer, Kind::Float}) && !observed.has_integer_beyond_double) {
     return natural_type(Kind::Float);
   }
-  if (all_of({Kind::DateText, Kind::TimestampText})) return natural_type(Kind::TimestampText);
+  if (std::ranges::all_of(observed.kinds, is_date)) return natural_type(Kind::Date);
+  if (std::ranges::all_of(observed.kinds,
+                          [](Kind kind) { return is_date(kind) || is_timestamp(kind); }))
+    return natural_type(Kind::Timestamp);
   return natural_type(Kind::Text);
 }
 
@@ -62,9 +92,37 @@ bool can_widen(const DataType& from, const DataType& to) {
          whole_digits_of(to) >= whole_digits_of(from);
 }
 
+bool holds_all(const DataType& column, const DataType& source) {
+  if (column.is_list() && source.is_list())
+    return holds_all(column.members.front(), source.members.front());
+  if (column.is_struct() && source.is_struct()) {
+    for (std::size_t i = 0; i < source.members.size(); ++i) {
+      const auto same = std::ranges::find_if(column.member_names, [&](const std::string& name) {
+        return equals_ignoring_case(name, source.member_names[i]);
+      });
+      if (same == column.member_names.end() ||
+          !holds_all(column.members[same - column.member_names.begin()], source.members[i]))
+        return false;
+    }
+    return true;
+  }
+  return column == source ||
+         (can_widen(source, column) && column.is(TypeName::Double) == source.is(TypeName::Double));
+}
+
+std::optional<DataType> common_type(const DataType& left, const DataType& right) {
+  if (left.name != right.name) return std::nullopt;
+  if (holds_all(left, right)) return left;
+  if (holds_all(right, left)) return right;
+  const int scale = std::max(left.scale, right.scale);
+  const int digits = std::max(whole_digits_of(left), whole_digits_of(right)) + scale;
+  if (!left.is(TypeName::Decimal) || digits > max_decimal_digits) return std::nullopt;
+  return DataType::decimal(digits, scale);
+}
+
 bool NumberSpan::add(const Value& value) {
-  const auto number = value.kind == Kind::Text ? classify_number(value.text) : value;
-  if (!number || !is_number(number->kind)) return false;
+  const auto number = as_number(value);
+  if (!number) return false;
   std::string scratch;
   const DigitCounts digits = count_digits(spelling_of(*number, scratch));
   whole_digits_ = std::max(whole_digits_, digits.whole);

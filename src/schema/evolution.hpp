@@ -17,9 +17,12 @@ namespace stowline {
 struct Observed {
   std::vector<Kind> kinds;  ///< In order of first appearance.
   bool has_integer_beyond_double = false;
+  /// The types that sources with a schema gave it.
+  std::vector<DataType> source_types;
+  bool has_untyped_values = false;
 };
 
-/// The type of a new column. `observed` must have a kind.
+/// The type of a new column. `observed` must have a kind or a source type.
 DataType infer_type(const Observed& observed, Compat compat);
 
 /// Where a value may go that does not fit `column`, best first.
@@ -28,6 +31,12 @@ std::vector<Column> variant_columns(const std::string& column, Kind kind);
 /// Whether `to` holds every value of `from` and a warehouse can alter one to the other. To double
 /// that still depends on the stored values.
 bool can_widen(const DataType& from, const DataType& to);
+
+/// Whether `column` holds every value of type `source` unchanged. A struct may have more fields.
+bool holds_all(const DataType& column, const DataType& source);
+
+/// The narrowest type that holds every value of both, where they are of one sort.
+std::optional<DataType> common_type(const DataType& left, const DataType& right);
 
 /// The numbers that a column must hold, gathered one at a time.
 class NumberSpan {

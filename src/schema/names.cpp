@@ -96,10 +96,10 @@ std::string snake_case(std::string_view key, Compat compat) {
 
 }  // namespace
 
-bool is_reserved_column(std::string_view name) {
+bool is_reserved_column(std::string_view name, Layout layout) {
   constexpr std::array<std::string_view, 5> links = {link::id, link::parent_id, link::root_id,
                                                      link::list_index, link::load_id};
-  return contains(links, name) || name.starts_with("_stowline");
+  return (layout == Layout::Linked && contains(links, name)) || name.starts_with("_stowline");
 }
 
 std::string normalize_name(std::string_view key, Compat compat) {
@@ -112,6 +112,11 @@ std::string normalize_name(std::string_view key, Compat compat) {
   return name.empty() ? "_empty" : name;
 }
 
+std::string column_name_for(std::string_view key, const TableOptions& options) {
+  return options.layout == Layout::AsIs && !key.empty() ? ascii_lower(key)
+                                                        : normalize_name(key, options.compat);
+}
+
 std::string join_names(std::string_view parent, std::string_view child) {
   return parent.empty() ? std::string(child) : std::string(parent).append("__").append(child);
 }
@@ -122,13 +127,17 @@ std::string table_name(std::string_view root, std::string_view suffix) {
 
 std::string NameResolver::renamed(std::string_view path) const {
   for (const auto& [from, to] : options_->rename) {
-    if (from == path) return normalize_name(to, options_->compat);
+    if (from == path) return column_name_for(to, *options_);
   }
   return {};
 }
 
 std::vector<std::string> NameResolver::readings(std::string_view spelling,
                                                 std::string_view within) const {
+  if (options_->layout == Layout::AsIs) {
+    const std::string given = renamed(spelling);
+    return {given.empty() ? column_name_for(spelling, *options_) : given};
+  }
   std::string path(within);
   std::string as_path;
   for (const std::string& key : split(spelling, ".")) {

@@ -19,11 +19,15 @@ inline constexpr const char* load_id = "_dlt_load_id";
 }  // namespace link
 
 /// Whether Stowline fills a column of this name itself.
-bool is_reserved_column(std::string_view name);
+bool is_reserved_column(std::string_view name, Layout layout);
 
 /// A source key in snake case, as dlt writes it, but for keeping letters outside ASCII when
 /// `compat` is none. A double underscore in the key is kept, so column names map to themselves.
 std::string normalize_name(std::string_view key, Compat compat);
+
+/// The column for a source key: normalized, or under `layout: as-is` only in lower case, since the
+/// warehouses tell no columns apart by case.
+std::string column_name_for(std::string_view key, const TableOptions& options);
 
 /// `parent__child`, or `child` alone when there is no parent.
 std::string join_names(std::string_view parent, std::string_view child);

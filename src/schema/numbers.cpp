@@ -119,10 +119,27 @@ std::optional<Value> classify_number(std::string_view token) {
                .text = canonical ? std::string_view() : token};
 }
 
+std::optional<Value> as_number(const Value& value) {
+  if (value.kind == Kind::Text || value.kind == Kind::Decimal) return classify_number(value.text);
+  if (!is_number(value.kind) || !std::isfinite(value.real)) return std::nullopt;
+  // A CSV file may have spelled it `1.234` or `1.234,5`.
+  Value number = value;
+  if (value.kind == Kind::Integer ? value.text != "-0" : !classify_number(value.text))
+    number.text = {};
+  return number;
+}
+
 DigitCounts count_digits(std::string_view token) {
   const Digits number = significant_digits(token);
   return {std::max<std::int64_t>(std::ssize(number.digits) + number.exponent, 0),
           std::max<std::int64_t>(-number.exponent, 0)};
+}
+
+Value decimal_value(std::string_view token) {
+  const DigitCounts digits = count_digits(token);
+  return {.kind = digits.whole + digits.fraction <= max_decimal_digits ? Kind::Decimal
+                                                                       : Kind::LongNumber,
+          .text = token};
 }
 
 std::optional<Int128> scale_exactly(std::string_view token, int precision, int scale) {

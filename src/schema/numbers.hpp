@@ -16,6 +16,10 @@ __extension__ using Int128 = __int128;
 /// `12345678901234567.1`.
 std::optional<Value> classify_number(std::string_view token);
 
+/// A finite number, or a string that is one in JSON's syntax, so not `007` or `+5`. The result has
+/// one of the kinds of `classify_number`, and is spelled in JSON's syntax too.
+std::optional<Value> as_number(const Value& value);
+
 /// Whether a double keeps every digit of the integer and tells it from its neighbours.
 constexpr bool double_holds(std::int64_t integer) {
   constexpr std::int64_t limit = std::int64_t{1} << 53U;
@@ -28,8 +32,10 @@ struct DigitCounts {
   std::int64_t fraction = 0;
 };
 
-// These two take tokens that `classify_number` accepts.
+// These three take tokens that `classify_number` accepts.
 DigitCounts count_digits(std::string_view token);
+/// A value that its source calls a decimal. One with too many digits for any is a long number.
+Value decimal_value(std::string_view token);
 /// The number times 10^scale, if that is a whole number of at most `precision` digits.
 std::optional<Int128> scale_exactly(std::string_view token, int precision, int scale);
 

@@ -25,6 +25,8 @@ std::string_view granularity_word(Granularity unit) {
 }
 
 bool is_bookkeeping_table(const TableRef& table) {
+  // stowline.dlt loads a pipeline's state like any other table.
+  if (table.name.starts_with("_dlt_state_")) return false;
   return table.name.starts_with("_dlt") || table.name.starts_with("_stowline");
 }
 

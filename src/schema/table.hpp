@@ -19,6 +19,12 @@ struct Column {
   /// A hint gave the type, which allows readings that would be guesses otherwise.
   bool declared = false;
   std::string format;
+  /// The name in its source's own case, for a column that `layout: as-is` creates.
+  std::string spelling;
+
+  [[nodiscard]] const std::string& name_to_create() const {
+    return spelling.empty() ? name : spelling;
+  }
 };
 
 struct Partitioning {
@@ -43,6 +49,9 @@ struct Lineage {
   std::vector<std::string> unfilled;
   /// Every stored row of this nested table was checked against a scope of its own.
   bool always_scoped = false;
+  /// The keys of the last load that named any. They are only shown, never relied on.
+  std::vector<std::string> primary_key;
+  std::vector<std::string> merge_key;
   bool operator==(const Lineage&) const = default;
 };
 

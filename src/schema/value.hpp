@@ -20,8 +20,17 @@ enum class Kind : std::uint8_t {
   DateText,       ///< A string that is an ISO date.
   TimestampText,  ///< A string that is an ISO timestamp.
   Json,           ///< An object or a list that is kept whole.
+  // Sources with types of their own have these too.
+  Date,
+  Time,
+  Timestamp,
+  LocalTimestamp,  ///< Of a type that has no zone.
+  Decimal,
+  Binary,
+  Nested,     ///< A list or a struct that is stored as one. Its spelling is JSON.
+  Ambiguous,  ///< A CSV cell that reads two ways, such as `03/04/2026` or `1,234`.
 };
-inline constexpr std::size_t kind_count = 9;
+inline constexpr std::size_t kind_count = 17;
 
 /// One non-null value of a source. It does not own its text.
 struct Value {
@@ -37,27 +46,36 @@ struct Value {
 
 constexpr bool is_held_as_text(Kind kind) {
   return kind == Kind::Text || kind == Kind::BigInteger || kind == Kind::LongNumber ||
-         kind == Kind::Json;
+         kind == Kind::Json || kind >= Kind::Decimal;
 }
 
 constexpr bool is_string(Kind kind) {
-  return kind == Kind::Text || kind == Kind::DateText || kind == Kind::TimestampText;
+  return kind == Kind::Text || kind == Kind::DateText || kind == Kind::TimestampText ||
+         kind == Kind::Ambiguous;
+}
+constexpr bool is_date(Kind kind) {
+  return kind == Kind::Date || kind == Kind::DateText;
+}
+constexpr bool is_timestamp(Kind kind) {
+  return kind == Kind::Timestamp || kind == Kind::LocalTimestamp || kind == Kind::TimestampText;
 }
 
 constexpr bool is_number(Kind kind) {
   return kind == Kind::Integer || kind == Kind::BigInteger || kind == Kind::Float ||
-         kind == Kind::LongNumber;
+         kind == Kind::LongNumber || kind == Kind::Decimal;
 }
 
 std::string_view name_of(Kind kind);
 std::optional<Kind> kind_named(std::string_view name);
 
-/// The type that holds every value of a kind.
+/// The type that holds every value of a kind; for a decimal, most values.
 DataType natural_type(Kind kind);
 
 /// The value as its source wrote it. The result may point into `scratch`.
 std::string_view spelling_of(const Value& value, std::string& scratch);
 
+/// The value as JSON: what JSON has no form for is a string, and NaN is null.
+std::string_view json_of(const Value& value, std::string& scratch);
 /// The value for a message: a string in quotes, anything else bare.
 std::string describe(const Value& value);
 

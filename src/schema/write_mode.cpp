@@ -36,7 +36,11 @@ bool absence_deletes(const TableOptions& options) {
 }
 
 TypeConflict conflict_rule(const TableOptions& options) {
-  if (!options.evolution_engine) return options.type_conflict;
+  if (!options.evolution_engine) {
+    return options.layout == Layout::AsIs && options.type_conflict == TypeConflict::Variant
+               ? TypeConflict::Fail
+               : options.type_conflict;
+  }
   return options.evolution_engine == EvolutionEngine::Iceberg ? TypeConflict::Widen
                                                               : TypeConflict::Fail;
 }

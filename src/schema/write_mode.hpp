@@ -40,8 +40,15 @@ inline bool ignores_unfit_partitions(const TableOptions& options) {
   return options.compat == Compat::Dlt && write_mode(options) != WriteMode::ReplacePartitions;
 }
 
-/// What becomes of a value that does not fit its column. An evolution engine makes no variants.
+/// What becomes of a value that does not fit its column. An evolution engine and
+/// `layout: as-is` make no variants.
 TypeConflict conflict_rule(const TableOptions& options);
+
+/// Whether a load ignores the stored cursor. dlt starts afresh on each replace.
+inline bool restarts_cursor(const TableOptions& options) {
+  return options.write_disposition.recreate ||
+         (write_mode(options) == WriteMode::Replace && options.compat == Compat::Dlt);
+}
 
 /// Whether nested tables get `_dlt_root_id`.
 bool wants_root_key(const TableOptions& options);

@@ -100,6 +100,8 @@ bool BigQueryDialect::has_parameters(const DataType& type) {
 }
 
 std::string BigQueryDialect::type(const DataType& type) const {
+  if (type.is_list()) return fmt::format("ARRAY<{}>", this->type(type.members.front()));
+  if (type.is_struct()) return fmt::format("STRUCT<{}>", member_list(type));
   return has_parameters(type)
              ? fmt::format("{}({}, {})", base_type(type), type.precision, type.scale)
              : base_type(type);
@@ -132,7 +134,7 @@ std::string BigQueryDialect::table_options(const Table& table) const {
 std::string BigQueryDialect::definition(const Table& table) const {
   std::vector<std::string> columns;
   for (const Column& column : table.columns) {
-    columns.push_back(fmt::format("{} {}{}", identifier(column.name), type(column.type),
+    columns.push_back(fmt::format("{} {}{}", identifier(column.name_to_create()), type(column.type),
                                   column.nullable ? "" : " NOT NULL"));
   }
   std::string sql = fmt::format("{} ({})", relation({table.ref}), fmt::join(columns, ", "));
@@ -153,7 +155,8 @@ std::string BigQueryDialect::replace_table(const Table& table, const InsertStage
   if (rows == nullptr) return sql;
   std::vector<std::string> values;
   for (const Column& column : table.columns)
-    values.push_back(staged_value(table.ref, column.name) + " AS " + identifier(column.name));
+    values.push_back(staged_value(table.ref, column.name) + " AS " +
+                     identifier(column.name_to_create()));
   return fmt::format("{} AS SELECT {} FROM {}", sql, fmt::join(values, ", "),
                      relation({table.ref, true}));
 }

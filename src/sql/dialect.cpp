@@ -40,6 +40,13 @@ std::string Dialect::name_list(const std::vector<std::string>& names) const {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
+std::string Dialect::member_list(const DataType& structure) const {
+  std::vector<std::string> parts(structure.members.size());
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    parts[i] = identifier(structure.member_names[i]) + ' ' + type(structure.members[i]);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 std::string Dialect::keys_equal(const std::vector<KeyTerm>& key, const std::string& left,
                                 const std::string& right) const {
   std::vector<std::string> terms;
@@ -79,7 +86,7 @@ std::string Dialect::query(const Select& select) const {
 
 std::string Dialect::alter_column(const SchemaChange& change) const {
   const std::string start = "ALTER TABLE " + relation({change.table});
-  const std::string column = identifier(change.column.name);
+  const std::string column = identifier(change.column.name_to_create());
   switch (change.action) {
     case SchemaChange::Action::WidenColumn:
       return fmt::format("{} ALTER COLUMN {} SET DATA TYPE {}", start, column,

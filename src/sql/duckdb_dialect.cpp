@@ -38,6 +38,33 @@ std::string without_wildcards(const std::string& path) {
   return pattern;
 }
 
+// Reads `a BIGINT, "b c" DECIMAL(9,2)`.
+DataType parse_struct(const std::string& fields) {
+  std::vector<std::string> names;
+  std::vector<DataType> types;
+  std::size_t start = 0;
+  int depth = 0;
+  char quote = 0;
+  for (std::size_t at = 0; at <= fields.size(); ++at) {
+    const char c = at < fields.size() ? fields[at] : ',';
+    if (quote != 0 || c == '"' || c == '\'') {
+      quote = quote == 0 ? c : c == quote ? '\0' : quote;
+    } else if (c == '(' || c == ')') {
+      depth += c == '(' ? 1 : -1;
+    } else if (c == ' ' && depth == 0 && at > start && names.size() == types.size()) {
+      const std::string name = fields.substr(start, at - start);
+      names.push_back(name[0] == '"' ? replace_all(name.substr(1, name.size() - 2), "\"\"", "\"")
+                                     : name);
+      start = at + 1;
+    } else if (c == ',' && depth == 0) {
+      types.push_back(DuckDbDialect::parse_type(fields.substr(start, at - start)));
+      start = at + 2;
+    }
+  }
+  if (names.size() != types.size()) return {.foreign = "STRUCT(" + fields + ')'};
+  return DataType::struct_of(std::move(names), std::move(types));
+}
+
 }  // namespace
 
 std::string DuckDbDialect::identifier(std::string_view name) const {
@@ -72,6 +99,8 @@ std::string DuckDbDialect::relation(const Relation& relation) const {
 }
 
 std::string DuckDbDialect::type(const DataType& type) const {
+  if (type.is_list()) return this->type(type.members.front()) + "[]";
+  if (type.is_struct()) return fmt::format("STRUCT({})", member_list(type));
   if (!type.foreign.empty()) return type.foreign;
   for (const auto& [name, known] : duckdb_types()) {
     if (known == type) return std::string(name);
@@ -80,6 +109,9 @@ std::string DuckDbDialect::type(const DataType& type) const {
 }
 
 DataType DuckDbDialect::parse_type(const std::string& name) {
+  if (name.ends_with("[]")) return DataType::list_of(parse_type(name.substr(0, name.size() - 2)));
+  if (name.starts_with("STRUCT(") && name.ends_with(')'))
+    return parse_struct(name.substr(7, name.size() - 8));
   for (const auto& [known, type] : duckdb_types()) {
     if (known == name) return type;
   }
@@ -104,7 +136,7 @@ std::string DuckDbDialect::create_dataset(const DatasetRef& dataset) const {
 std::string DuckDbDialect::create_table(const Table& table) const {
   std::vector<std::string> columns;
   for (const Column& column : table.columns) {
-    columns.push_back(fmt::format("{} {}{}", identifier(column.name), type(column.type),
+    columns.push_back(fmt::format("{} {}{}", identifier(column.name_to_create()), type(column.type),
                                   column.nullable ? "" : " NOT NULL"));
   }
   return fmt::format("CREATE TABLE {} ({})", relation({table.ref}), fmt::join(columns, ", "));

@@ -31,7 +31,9 @@ class Trickle final : public ByteStream {
 
 std::vector<std::string> split_in_steps(const std::string& text, const std::string& path,
                                         std::size_t step) {
-  JsonSplitter splitter(open_text(std::make_unique<Trickle>(text, step), "f"), "f", path, false);
+  JsonSplitter splitter(
+      open_text(std::make_unique<Lookahead>(std::make_unique<Trickle>(text, step)), "f"), "f", path,
+      false);
   std::vector<std::string> records;
   while (const auto record = splitter.next())
     records.push_back(fmt::format("{}:{}", record->line, record->text));

@@ -34,7 +34,7 @@ TEST(StoredFormats, KeepTheirLineage) {
   EXPECT_THAT(
       box.rows("FROM _stowline_tables WHERE table_name = 't__lines__tags'"),
       testing::ElementsAre(
-          R"(t__lines__tags|t|["t__lines"]|["lines.tags"]|{"column":"at","granularity":"month"}|["at"]|["at"]|false|2|1)"));
+          R"(t__lines__tags|t|["t__lines"]|["lines.tags"]|{"column":"at","granularity":"month"}|["at"]|["at"]|false|[]|[]|2|1)"));
 }
 
 TEST(StoredFormats, OpenAPackageOfVersion1) {

@@ -36,6 +36,10 @@ class BigQueryDestination final : public Destination {
     return found;
   }
 
+  std::int64_t count_rows(const TableRef& table) override {
+    return number_at(*session_.catalog.resource(table), "/numRows");
+  }
+
   void stage(const StagedTable& rows) override { session_.stager.add(rows); }
 
   void select(const Select& query, const RowHandler& on_row) override {

@@ -32,10 +32,8 @@ void query_bigquery(const BigQueryRequest& request, const std::string& dataset,
     std::vector<ResultColumn> columns;
     for (const JsonValue& field : fields) {
       const DataType type = type_of_field(field);
-      columns.push_back(
-          {text_at(field, "/name"), type.foreign.starts_with("ARRAY") || field.contains("fields")
-                                        ? TypeName::Json
-                                        : type.name});
+      columns.push_back({text_at(field, "/name"), type.members.empty() ? type.name : TypeName::Json,
+                         type.precision, type.scale, type.zoneless});
     }
     sink.columns(columns);
   };

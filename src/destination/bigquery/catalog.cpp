@@ -111,13 +111,14 @@ JsonValue evolved_fields(const JsonValue& stored, const Table& target) {
     const auto position = positions.find(ascii_lower(column.name));
     if (position == positions.end()) {
       fields.push_back(field_resource(column));
-      fields.back()["mode"] = "NULLABLE";
+      if (!column.type.is_list()) fields.back()["mode"] = "NULLABLE";
       continue;
     }
     JsonValue& field = fields[position->second];
     const DataType type = type_of_field(field);
-    if (type != column.type && (type.name != column.type.name || type.is(TypeName::Decimal) ||
-                                type.zoneless != column.type.zoneless)) {
+    if (type != column.type &&
+        (type.name != column.type.name || type.members.size() != column.type.members.size() ||
+         type.is(TypeName::Decimal) || type.zoneless != column.type.zoneless)) {
       throw Error(ErrorKind::Conflict,
                   fmt::format("another writer has made {}.{} a {} column", target.ref.name,
                               column.name, type.describe()),

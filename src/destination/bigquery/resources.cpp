@@ -78,6 +78,11 @@ void validate_description(const std::string& owner, const std::string& descripti
          most);
 }
 
+bool has_list_in_list(const DataType& type) {
+  return (type.is_list() && type.members.front().is_list()) ||
+         std::ranges::any_of(type.members, has_list_in_list);
+}
+
 void validate_column_name(const Table& table, const std::string& name) {
   constexpr std::array<std::string_view, 9> prefixes = {"_table_",
                                                         "_file_",
@@ -107,12 +112,18 @@ JsonValue table_reference(const TableRef& table) {
 }
 
 JsonValue field_resource(const Column& column) {
-  JsonValue field = {{"name", column.name},
-                     {"type", BigQueryDialect::base_type(column.type)},
-                     {"mode", column.nullable ? "NULLABLE" : "REQUIRED"}};
-  if (BigQueryDialect::has_parameters(column.type)) {
-    field.update({{"precision", std::to_string(column.type.precision)},
-                  {"scale", std::to_string(column.type.scale)}});
+  const DataType& type = column.type.is_list() ? column.type.members.front() : column.type;
+  JsonValue field = {{"name", column.name_to_create()},
+                     {"type", type.is_struct() ? "RECORD" : BigQueryDialect::base_type(type)},
+                     {"mode", column.type.is_list() ? "REPEATED"
+                              : column.nullable     ? "NULLABLE"
+                                                    : "REQUIRED"}};
+  for (std::size_t i = 0; i < type.member_names.size(); ++i)
+    field["fields"].push_back(
+        field_resource({.name = type.member_names[i], .type = type.members[i]}));
+  if (BigQueryDialect::has_parameters(type)) {
+    field.update(
+        {{"precision", std::to_string(type.precision)}, {"scale", std::to_string(type.scale)}});
   }
   if (!column.description.empty()) field["description"] = column.description;
   return field;
@@ -167,7 +178,20 @@ DataType type_of_field(const JsonValue& field) {
       {"BYTES", {Binary}},
       {"JSON", {Json}}};
   const std::string name = text_at(field, "/type");
-  if (text_at(field, "/mode") == "REPEATED") return {.foreign = "ARRAY<" + name + '>'};
+  if (text_at(field, "/mode") == "REPEATED") {
+    JsonValue item = field;
+    item.erase("mode");
+    return DataType::list_of(type_of_field(item));
+  }
+  if (field.contains("fields") && !field.at("fields").empty()) {
+    std::vector<std::string> names;
+    std::vector<DataType> members;
+    for (const JsonValue& member : field.at("fields")) {
+      names.push_back(text_at(member, "/name"));
+      members.push_back(type_of_field(member));
+    }
+    return DataType::struct_of(std::move(names), std::move(members));
+  }
   if (name == "NUMERIC" || name == "BIGNUMERIC") {
     // Stowline fills at most 38 digits; of a larger column it uses the part that NUMERIC has.
     const auto precision = static_cast<int>(number_at(field, "/precision"));
@@ -188,7 +212,8 @@ Table table_from_resource(const TableRef& ref, const JsonValue& resource) {
                        .type = type_of_field(field),
                        .nullable = text_at(field, "/mode") != "REQUIRED",
                        .has_default = field.contains("defaultValueExpression"),
-                       .description = text_at(field, "/description")});
+                       .description = text_at(field, "/description"),
+                       .spelling = text_at(field, "/name")});
   }
   for (const JsonValue& name :
        resource.value(JsonValue::json_pointer("/clustering/fields"), JsonValue::array()))
@@ -221,6 +246,12 @@ void validate_for_bigquery(const Table& table) {
   validate_description(table.ref.name, table.description, 16'384);
   for (const Column& column : table.columns) {
     validate_column_name(table, column.name);
+    if (has_list_in_list(column.type)) {
+      fail(ErrorKind::Data,
+           "BigQuery has no lists of lists, and {}.{} is {}. Declare the column as json, or leave "
+           "out layout: as-is",
+           table.ref.name, column.name, column.type.describe());
+    }
     validate_description(table.ref.name + '.' + column.name, column.description, 1'024);
   }
   if (table.ref.name.size() > 1024)

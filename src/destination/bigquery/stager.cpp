@@ -14,21 +14,46 @@ namespace {
 // A free commit's staging must outlast the wait for a rerun.
 constexpr std::int64_t days_to_expiry = 7;
 
+std::string over_members(
+    const std::string& value, const DataType& structure, std::string_view joiner,
+    const std::function<std::string(const std::string&, const DataType&)>& expression) {
+  std::vector<std::string> parts(structure.members.size());
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    parts[i] =
+        expression(fmt::format("struct_extract_at({}, {})", value, i + 1), structure.members[i]);
+  return fmt::format("({})", fmt::join(parts, joiner));
+}
+
 // As BigQuery counts a value that is not null.
-std::string size_expression(const std::string& column, const DataType& type) {
+std::string size_expression(const std::string& value, const DataType& type) {
+  if (type.is_list())
+    return fmt::format("list_sum(list_transform({}, lambda item: {}))", value,
+                       size_expression("item", type.members.front()));
+  if (type.is_struct())
+    return over_members(value, type, " + ", [](const std::string& member, const DataType& its) {
+      return "coalesce(" + size_expression(member, its) + ", 0)";
+    });
   if (type.is(TypeName::Text) || type.is(TypeName::Json))
-    return fmt::format("sum(2 + strlen({}))", column);
-  if (type.is(TypeName::Binary)) return fmt::format("sum(2 + octet_length({}))", column);
+    return fmt::format("2 + strlen({})", value);
+  if (type.is(TypeName::Binary)) return fmt::format("2 + octet_length({})", value);
   const std::string name = BigQueryDialect::base_type(type);
-  return fmt::format("count({}) * {}", column,
+  return fmt::format("if({} IS NULL, 0, {})", value,
                      name == "BOOL"         ? 1
                      : name == "NUMERIC"    ? 16
                      : name == "BIGNUMERIC" ? 32
                                             : 8);
 }
 
+std::string has_null_item(const std::string& value, const DataType& type) {
+  if (type.is_struct()) return over_members(value, type, " OR ", has_null_item);
+  if (!type.is_list()) return "false";
+  return fmt::format("len(list_filter({}, lambda item: item IS NULL OR {})) > 0", value,
+                     has_null_item("item", type.members.front()));
+}
+
 // Parquet has no narrow forms that BigQuery needs, and JSON travels as text.
 DataType staging_type(DataType type) {
+  for (DataType& member : type.members) member = staging_type(member);
   if (!type.is(TypeName::Decimal)) type.precision = 0;
   return type.is(TypeName::Json) ? DataType() : type;
 }
@@ -51,11 +76,23 @@ Stager::~Stager() {
 
 void Stager::add(const StagedTable& rows) {
   Entry entry{.rows = rows, .name = fmt::format("_stowline_staging_{}_{}", attempt_, stagings_++)};
-  std::erase_if(entry.rows.columns,
-                [](const StagedColumn& column) { return !column.type.foreign.empty(); });
+  std::erase_if(entry.rows.columns, [](const StagedColumn& column) {
+    return !column.type.foreign.empty() && (column.type.members.empty() || !column.written);
+  });
   for (StagedColumn& column : entry.rows.columns) column.type = staging_type(column.type);
   if (!engine_) engine_ = std::make_unique<DuckDbEngine>(engine_settings_);
   engine_->execute(local_sql_.stage(entry.rows));
+  for (const StagedColumn& column : entry.rows.columns) {
+    if (column.type.members.empty()) continue;
+    if (engine_->execute(
+            fmt::format("SELECT count(*) FROM {} WHERE {}", local_sql_.relation({rows.table, true}),
+                        has_null_item(local_sql_.identifier(column.name), column.type))) > 0) {
+      fail(ErrorKind::Data,
+           "BigQuery holds no null in a list, and {}.{} has one. Declare the column as json, or "
+           "leave out layout: as-is",
+           rows.table.name, column.name);
+    }
+  }
   dialect_->name_staging(rows.table, entry.name);
   entries_[rows.table] = std::move(entry);
 }
@@ -71,7 +108,7 @@ std::int64_t Stager::logical_bytes(const TableRef& table, const std::set<std::st
     sizes.reserve(entry.rows.columns.size());
     for (const StagedColumn& column : entry.rows.columns) {
       sizes.push_back(
-          fmt::format("CAST(coalesce({}, 0) AS BIGINT)",
+          fmt::format("CAST(coalesce(sum({}), 0) AS BIGINT)",
                       size_expression(local_sql_.identifier(column.name), column.type)));
     }
     engine_->query(fmt::format("SELECT {} FROM {}", fmt::join(sizes, ", "),
@@ -145,6 +182,9 @@ void Stager::load_files(const Entry& entry, const JsonValue& schema) {
                     {"writeDisposition", "WRITE_APPEND"},
                     {"createDisposition", "CREATE_NEVER"},
                     {"decimalTargetTypes", JsonValue::array({"NUMERIC", "BIGNUMERIC"})}};
+  if (std::ranges::any_of(entry.rows.columns,
+                          [](const StagedColumn& column) { return !column.type.members.empty(); }))
+    load["parquetOptions"]["enableListInference"] = true;
   for (const char* layout : {"timePartitioning", "rangePartitioning", "clustering"}) {
     if (entry.shape.contains(layout)) load[layout] = entry.shape[layout];
   }

@@ -55,7 +55,8 @@ class DuckDbDestination final : public Destination {
                                 .type = DuckDbDialect::parse_type(row[2].text.value()),
                                 .nullable = row[3].text == "true",
                                 .has_default = row[4].text == "true",
-                                .description = row[5].text.value_or("")});
+                                .description = row[5].text.value_or(""),
+                                .spelling = row[1].text.value()});
     });
     return found;
   }
@@ -76,7 +77,11 @@ class DuckDbDestination final : public Destination {
     std::vector<std::int64_t> changed;
     // If a step fails, closing the connection rolls the transaction back.
     engine().execute("BEGIN TRANSACTION");
-    for (const Step& step : plan.steps) changed.push_back(run(step));
+    for (const Step& step : plan.steps) {
+      changed.push_back(run(step));
+      if (plan.on_inserted && !step.bookkeeping && step.verb() == "insert")
+        plan.on_inserted(changed.back());
+    }
     try {
       engine().execute_to_the_end("COMMIT TRANSACTION");
     } catch (const Error& error) {
@@ -103,10 +108,7 @@ class DuckDbDestination final : public Destination {
   std::int64_t run(const Step& step) {
     try {
       const auto* drop = std::get_if<DropTable>(&step.action);
-      const std::int64_t dropped =
-          drop == nullptr
-              ? 0
-              : engine().execute("SELECT count(*) FROM " + sql_.relation({drop->table}));
+      const std::int64_t dropped = drop == nullptr ? 0 : count_rows(drop->table);
       return dropped + engine().execute(sql_.statement(step));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Destination || step.table() == nullptr) throw;

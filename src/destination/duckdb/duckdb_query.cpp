@@ -22,7 +22,9 @@ ReadableColumn readable(const std::string& name, const std::string& type_name) {
   const std::string as_text = fmt::format("CAST({} AS VARCHAR)", column);
   if (type.is(TypeName::Date) || type.precision == 32) return {{name, type.name}, as_text};
   if (type.foreign.empty() && DuckDbDialect().type(type) == type_name)
-    return {{name, type.name}, column};
+    return {{name, type.name, type.is(TypeName::Decimal) ? type.precision : 0, type.scale,
+             type.zoneless},
+            column};
   if (type_name.ends_with(']') || type_name.starts_with("STRUCT") || type_name.starts_with("MAP")) {
     return {{name, TypeName::Json}, fmt::format("CAST(to_json({}) AS VARCHAR)", column)};
   }
@@ -30,9 +32,7 @@ ReadableColumn readable(const std::string& name, const std::string& type_name) {
   return {{name, is_integer ? TypeName::Decimal : TypeName::Text}, as_text};
 }
 
-void run_query(DuckDbEngine& engine, const std::string& sql, ResultSink& sink) {
-  // A table, because PIVOT has no columns until it has run. The line break ends a last comment.
-  engine.execute(fmt::format("CREATE TEMP TABLE _stowline_result AS FROM (\n{}\n)", sql));
+void read_result(DuckDbEngine& engine, ResultSink& sink) {
   std::vector<ResultColumn> columns;
   std::vector<std::string> expressions;
   engine.query("SELECT column_name, column_type FROM (DESCRIBE _stowline_result)",
@@ -50,10 +50,9 @@ void run_query(DuckDbEngine& engine, const std::string& sql, ResultSink& sink) {
                });
 }
 
-}  // namespace
-
-void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std::string& sql,
-                  ResultSink& sink) {
+// Leaves the result in the table _stowline_result, for `read`.
+void run_query(DuckDbSettings settings, const std::string& dataset, const std::string& sql,
+               const std::function<void(DuckDbEngine&)>& read) {
   settings.read_only = true;
   DuckDbFile file(std::move(settings));
   if (!file.exists())
@@ -77,7 +76,10 @@ void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std
     file.engine().execute(fmt::format("USE {}.{}",
                                       dialect.identifier(clashes ? DuckDbDialect::catalog : stem),
                                       dialect.identifier(dataset)));
-    run_query(file.engine(), std::string(statement), sink);
+    // A table, because PIVOT has no columns until it has run. The line break ends a last comment.
+    file.engine().execute(
+        fmt::format("CREATE TEMP TABLE _stowline_result AS FROM (\n{}\n)", statement));
+    read(file.engine());
   } catch (const Error& error) {
     if (!is_bad_sql(error)) throw;
     const std::string reason = error.reason().substr(0, error.reason().find("\n\nLINE"));
@@ -86,6 +88,20 @@ void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std
              ? "\nquery takes one statement that only reads"
              : "");
   }
+}
+
+}  // namespace
+
+void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std::string& sql,
+                  ResultSink& sink) {
+  run_query(std::move(settings), dataset, sql,
+            [&](DuckDbEngine& engine) { read_result(engine, sink); });
+}
+
+void query_duckdb(DuckDbSettings settings, const std::string& dataset, const std::string& sql,
+                  const BatchesHandler& on_result) {
+  run_query(std::move(settings), dataset, sql,
+            [&](DuckDbEngine& engine) { engine.query_stream("FROM _stowline_result", on_result); });
 }
 
 }  // namespace stowline

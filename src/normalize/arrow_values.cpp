@@ -1,0 +1,288 @@
+#include "normalize/arrow_values.hpp"
+
+#include <arrow/array.h>
+#include <arrow/extension_type.h>
+#include <arrow/util/decimal.h>
+#include <arrow/util/float16.h>
+
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "normalize/bad_record.hpp"
+#include "schema/calendar.hpp"
+#include "schema/numbers.hpp"
+
+namespace stowline {
+namespace {
+
+using Id = arrow::Type;
+
+template <class Native>
+Native raw_at(const arrow::Array& array, std::int64_t slot) {
+  return array.data()->GetValues<Native>(1)[slot];
+}
+
+template <class List>
+std::pair<std::int64_t, std::int64_t> item_range(const arrow::Array& array, std::int64_t slot) {
+  const auto& list = static_cast<const List&>(array);
+  return {list.value_offset(slot), list.value_offset(slot) + list.value_length(slot)};
+}
+
+std::shared_ptr<arrow::Array> item_array(const arrow::Array& list) {
+  return arrow::MakeArray(list.data()->child_data.front());
+}
+
+std::int64_t ticks_of(arrow::TimeUnit::type unit) {
+  constexpr std::array<std::int64_t, 4> ticks = {1, 1'000, 1'000'000, 1'000'000'000};
+  return ticks.at(unit);
+}
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text = to_hex(bytes);
+  for (const std::size_t at : {8, 13, 18, 23}) text.insert(at, "-");
+  return text;
+}
+
+}  // namespace
+
+ArrowValues::ArrowValues(std::shared_ptr<arrow::Array> array, std::string path)
+    : array_(std::move(array)), path_(std::move(path)) {
+  std::string extension;
+  while (array_->type_id() == Id::EXTENSION || (array_->type_id() == Id::DICTIONARY && !indexed_)) {
+    if (array_->type_id() == Id::DICTIONARY) {
+      indexed_ = std::static_pointer_cast<arrow::DictionaryArray>(array_);
+      array_ = indexed_->dictionary();
+    } else {
+      extension = static_cast<const arrow::ExtensionType&>(*array_->type()).extension_name();
+      array_ = std::shared_ptr(static_cast<const arrow::ExtensionArray&>(*array_).storage());
+    }
+  }
+  id_ = array_->type_id();
+  is_list_ = arrow::is_list_like(id_) || arrow::is_list_view(id_);
+  is_list_ || id_ == Id::STRUCT ? describe_nested() : describe_scalar(extension);
+}
+
+void ArrowValues::describe_nested() {
+  kind_ = Kind::Nested;
+  if (is_list_) {
+    members_.emplace_back(item_array(*array_), path_);
+  } else {
+    const auto& structure = static_cast<const arrow::StructArray&>(*array_);
+    for (int i = 0; i < structure.num_fields(); ++i) {
+      names_.push_back(structure.type()->field(i)->name());
+      members_.emplace_back(structure.field(i),
+                            path_.empty() ? names_.back() : path_ + '.' + names_.back());
+    }
+  }
+  std::vector<DataType> types;
+  types.reserve(members_.size());
+  // Inside a list or a struct, JSON is text like any other.
+  for (const ArrowValues& member : members_)
+    types.push_back(member.kind_ == Kind::Json ? DataType() : member.type_.value_or(DataType()));
+  if (!types.empty())
+    type_ = is_list_ ? DataType::list_of(types.front()) : DataType::struct_of(names_, types);
+}
+
+void ArrowValues::describe_scalar(std::string_view extension) {
+  const arrow::DataType& type = *array_->type();
+  const auto is = [&](Kind kind, int bits = 0) {
+    kind_ = kind;
+    type_ = natural_type(kind);
+    type_->precision = bits < 64 ? bits : 0;
+  };
+  if (id_ == Id::NA) return;
+  if (id_ == Id::BOOL) return is(Kind::Bool);
+  if (id_ == Id::UINT64 || arrow::is_decimal(id_)) {
+    const auto* decimal = dynamic_cast<const arrow::DecimalType*>(&type);
+    const int scale = decimal == nullptr ? 0 : std::max(decimal->scale(), 0);
+    const int digits = decimal == nullptr
+                           ? 20
+                           : std::max(decimal->precision() - std::min(decimal->scale(), 0), scale);
+    kind_ = Kind::Decimal;
+    if (digits <= max_decimal_digits) type_ = DataType::decimal(digits, scale);
+  } else if (arrow::is_integer(id_)) {
+    is(Kind::Integer, type.bit_width() * (arrow::is_unsigned_integer(id_) ? 2 : 1));
+  } else if (arrow::is_floating(id_)) {
+    is(Kind::Float, std::max(type.bit_width(), 32));
+  } else if (id_ == Id::STRING || id_ == Id::LARGE_STRING || id_ == Id::STRING_VIEW) {
+    is(extension == "arrow.json" ? Kind::Json : Kind::Text);
+  } else if (id_ == Id::BINARY || id_ == Id::LARGE_BINARY || id_ == Id::BINARY_VIEW ||
+             id_ == Id::FIXED_SIZE_BINARY) {
+    is_uuid_ = extension == "arrow.uuid";
+    is(is_uuid_ ? Kind::Text : Kind::Binary);
+  } else if (id_ == Id::DATE32 || id_ == Id::DATE64) {
+    is(Kind::Date);
+  } else if (const auto* time = dynamic_cast<const arrow::TimeType*>(&type)) {
+    ticks_per_second_ = ticks_of(time->unit());
+    is(Kind::Time);
+  } else if (const auto* timestamp = dynamic_cast<const arrow::TimestampType*>(&type)) {
+    ticks_per_second_ = ticks_of(timestamp->unit());
+    is(timestamp->timezone().empty() ? Kind::LocalTimestamp : Kind::Timestamp);
+  } else if (const auto* duration = dynamic_cast<const arrow::DurationType*>(&type)) {
+    ticks_per_second_ = ticks_of(duration->unit());
+    is(Kind::Integer);
+  } else {
+    fail(ErrorKind::Data,
+         "the field {} has the Arrow type {}, which no column holds. Cast it to another, or leave "
+         "it out",
+         shown(path_), type.ToString());
+  }
+}
+
+bool ArrowValues::is_duration() const {
+  return id_ == Id::DURATION;
+}
+
+std::optional<std::int64_t> ArrowValues::slot(std::int64_t row) const {
+  if (indexed_) {
+    if (indexed_->IsNull(row)) return std::nullopt;
+    row = indexed_->GetValueIndex(row);
+  }
+  return array_->IsNull(row) ? std::nullopt : std::optional(row);
+}
+
+std::int64_t ArrowValues::whole_at(std::int64_t slot) const {
+  switch (id_) {
+    case Id::BOOL: return static_cast<const arrow::BooleanArray&>(*array_).Value(slot) ? 1 : 0;
+    case Id::INT8: return std::int64_t{raw_at<std::int8_t>(*array_, slot)};
+    case Id::UINT8: return raw_at<std::uint8_t>(*array_, slot);
+    case Id::INT16: return raw_at<std::int16_t>(*array_, slot);
+    case Id::UINT16: return raw_at<std::uint16_t>(*array_, slot);
+    case Id::UINT32: return raw_at<std::uint32_t>(*array_, slot);
+    case Id::DATE32:
+    case Id::TIME32:
+    case Id::INT32: return raw_at<std::int32_t>(*array_, slot);
+    default: return raw_at<std::int64_t>(*array_, slot);
+  }
+}
+
+std::string_view ArrowValues::bytes_at(std::int64_t slot) const {
+  switch (id_) {
+    case Id::STRING:
+    case Id::BINARY: return static_cast<const arrow::BinaryArray&>(*array_).GetView(slot);
+    case Id::LARGE_STRING:
+    case Id::LARGE_BINARY:
+      return static_cast<const arrow::LargeBinaryArray&>(*array_).GetView(slot);
+    case Id::FIXED_SIZE_BINARY:
+      return static_cast<const arrow::FixedSizeBinaryArray&>(*array_).GetView(slot);
+    default: return static_cast<const arrow::BinaryViewArray&>(*array_).GetView(slot);
+  }
+}
+
+Value ArrowValues::moment_at(std::int64_t slot, std::string& scratch) const {
+  const std::int64_t ticks = whole_at(slot);
+  Value value{.kind = kind_};
+  bool overflows = false;
+  if (kind_ == Kind::Date) {
+    value.integer = id_ == Id::DATE64 ? floor_divide(ticks, micros_per_day / 1000) : ticks;
+    overflows =
+        std::abs(value.integer) > 3'000'000 || !is_storable_moment(value.integer * micros_per_day);
+  } else if (ticks_per_second_ > micros_per_second) {
+    value.integer = floor_divide(ticks, 1000);
+    value.cut = ticks % 1000 != 0;
+  } else {
+    overflows =
+        __builtin_mul_overflow(ticks, micros_per_second / ticks_per_second_, &value.integer);
+  }
+  if (overflows || (is_timestamp(kind_) && !is_storable_moment(value.integer))) {
+    throw BadRecord{
+        fmt::format("the field {} has the {} {}, which is outside the years 1 to 9999. Make it "
+                    "null, or cast the column to text",
+                    shown(path_), array_->type()->ToString(), ticks)};
+  }
+  if (value.cut && kind_ != Kind::Integer) {
+    const std::int64_t fraction =
+        ((ticks % ticks_per_second_) + ticks_per_second_) % ticks_per_second_;
+    const std::int64_t second = value.integer - (fraction / 1000);
+    value.text = scratch = fmt::format(
+        "{}.{:09}{}", kind_ == Kind::Time ? format_time(second) : format_timestamp(second, 'T', ""),
+        fraction, kind_ == Kind::Timestamp ? "Z" : "");
+  }
+  return value;
+}
+
+Value ArrowValues::decimal_at(std::int64_t slot, std::string& scratch) const {
+  const int scale =
+      id_ == Id::UINT64 ? 0 : static_cast<const arrow::DecimalType&>(*array_->type()).scale();
+  Int128 scaled = 0;
+  if (id_ == Id::DECIMAL256) {
+    scratch = static_cast<const arrow::Decimal256Array&>(*array_).FormatValue(slot);
+  } else {
+    if (id_ == Id::UINT64) scaled = raw_at<std::uint64_t>(*array_, slot);
+    if (id_ == Id::DECIMAL32) scaled = raw_at<std::int32_t>(*array_, slot);
+    if (id_ == Id::DECIMAL64) scaled = raw_at<std::int64_t>(*array_, slot);
+    if (id_ == Id::DECIMAL128)
+      std::memcpy(&scaled, static_cast<const arrow::Decimal128Array&>(*array_).GetValue(slot),
+                  sizeof scaled);
+    scratch = scale >= 0 && scale <= max_decimal_digits
+                  ? format_decimal(scaled, scale)
+                  : fmt::format("{}e{}", scaled, -std::int64_t{scale});
+  }
+  return type_ ? Value{.kind = Kind::Decimal, .text = scratch} : decimal_value(scratch);
+}
+
+Value ArrowValues::scalar(std::int64_t slot, std::string& scratch) const {
+  switch (kind_) {
+    case Kind::Bool:
+    case Kind::Integer:
+      return id_ == Id::DURATION ? moment_at(slot, scratch)
+                                 : Value{.kind = kind_, .integer = whole_at(slot)};
+    case Kind::Float:
+      if (id_ == Id::HALF_FLOAT)
+        return {
+            .kind = kind_,
+            .real =
+                arrow::util::Float16::FromBits(raw_at<std::uint16_t>(*array_, slot)).ToDouble()};
+      return {
+          .kind = kind_,
+          .real = id_ == Id::FLOAT ? raw_at<float>(*array_, slot) : raw_at<double>(*array_, slot)};
+    case Kind::Decimal: return decimal_at(slot, scratch);
+    case Kind::Text:
+    case Kind::Json:
+    case Kind::Binary:
+      return {.kind = kind_,
+              .text = is_uuid_ ? std::string_view(scratch = uuid_text(bytes_at(slot)))
+                               : bytes_at(slot)};
+    default: return moment_at(slot, scratch);
+  }
+}
+
+std::pair<std::int64_t, std::int64_t> ArrowValues::items(std::int64_t slot) const {
+  switch (id_) {
+    case Id::LARGE_LIST: return item_range<arrow::LargeListArray>(*array_, slot);
+    case Id::LIST_VIEW: return item_range<arrow::ListViewArray>(*array_, slot);
+    case Id::LARGE_LIST_VIEW: return item_range<arrow::LargeListViewArray>(*array_, slot);
+    case Id::FIXED_SIZE_LIST: return item_range<arrow::FixedSizeListArray>(*array_, slot);
+    default: return item_range<arrow::ListArray>(*array_, slot);
+  }
+}
+
+std::int64_t ArrowValues::append_json(std::int64_t slot, std::string& json) const {
+  if (kind_ != Kind::Nested) {
+    std::string scratch;
+    std::string quoted;
+    const Value value = scalar(slot, scratch);
+    json += json_of(value, quoted);
+    return std::isfinite(value.real) ? 0 : 1;
+  }
+  std::int64_t non_finite = 0;
+  const auto append = [&](const ArrowValues& member, std::int64_t row) {
+    const auto found = member.slot(row);
+    if (found) non_finite += member.append_json(*found, json);
+    json += found ? "," : "null,";
+  };
+  json += is_list_ ? '[' : '{';
+  if (is_list_) {
+    for (auto [row, end] = items(slot); row < end; ++row) append(members_.front(), row);
+  }
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    json += json_quoted(names_[i]) + ':';
+    append(members_[i], slot);
+  }
+  if (json.back() == ',') json.pop_back();
+  json += is_list_ ? ']' : '}';
+  return non_finite;
+}
+
+}  // namespace stowline

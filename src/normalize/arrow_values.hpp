@@ -1,0 +1,64 @@
+// The values of any Arrow array, in Stowline's kinds.
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/value.hpp"
+
+namespace stowline {
+
+/// An array, and the arrays inside it. It must have been validated.
+class ArrowValues {
+ public:
+  /// Refuses a type that has no meaning in a warehouse, naming `path`.
+  ArrowValues(std::shared_ptr<arrow::Array> array, std::string path);
+
+  [[nodiscard]] bool is_list() const { return is_list_; }
+  [[nodiscard]] bool is_struct() const { return kind_ == Kind::Nested && !is_list_; }
+  [[nodiscard]] Kind kind() const { return kind_; }
+  /// The type that holds all its values. There is none for nulls alone, or for too many digits.
+  [[nodiscard]] const std::optional<DataType>& type() const { return type_; }
+  [[nodiscard]] bool is_duration() const;
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// A struct's fields, or a list's items.
+  [[nodiscard]] const std::vector<ArrowValues>& members() const { return members_; }
+  [[nodiscard]] const std::vector<std::string>& member_names() const { return names_; }
+
+  /// Where a row's value is, for the calls below. Nothing for a null.
+  [[nodiscard]] std::optional<std::int64_t> slot(std::int64_t row) const;
+  /// The result may point into `scratch`. Throws `BadRecord` for a value that no column holds.
+  [[nodiscard]] Value scalar(std::int64_t slot, std::string& scratch) const;
+  /// The rows of the items that a list has: from the first up to the second.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> items(std::int64_t slot) const;
+  /// Returns how many NaNs and infinities became null.
+  std::int64_t append_json(std::int64_t slot, std::string& json) const;
+
+ private:
+  void describe_scalar(std::string_view extension);
+  void describe_nested();
+  [[nodiscard]] std::int64_t whole_at(std::int64_t slot) const;
+  [[nodiscard]] std::string_view bytes_at(std::int64_t slot) const;
+  [[nodiscard]] Value moment_at(std::int64_t slot, std::string& scratch) const;
+  [[nodiscard]] Value decimal_at(std::int64_t slot, std::string& scratch) const;
+
+  /// Set where `array_` is the dictionary of this one.
+  std::shared_ptr<arrow::DictionaryArray> indexed_;
+  std::shared_ptr<arrow::Array> array_;
+  arrow::Type::type id_{};
+  std::string path_;
+  Kind kind_ = Kind::Text;
+  std::optional<DataType> type_;
+  bool is_list_ = false;
+  bool is_uuid_ = false;
+  /// Of times, timestamps and durations.
+  std::int64_t ticks_per_second_ = 1;
+  std::vector<ArrowValues> members_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace stowline

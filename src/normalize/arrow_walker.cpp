@@ -1,0 +1,153 @@
+#include "normalize/arrow_walker.hpp"
+
+#include <arrow/array.h>
+#include <arrow/compute/cast.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <fmt/ranges.h>
+
+#include "base/arrow_result.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "normalize/json_walker.hpp"
+
+namespace stowline {
+
+ArrowWalker::ArrowWalker(const arrow::RecordBatch& batch, SegmentBuilder& segment)
+    : batch_(&batch),
+      segment_(&segment),
+      is_as_is_(segment.rules().options().layout == Layout::AsIs),
+      rows_(unwrap(batch.ToStructArray()), "") {
+  if (is_as_is_ && batch.num_columns() == 0)
+    fail(ErrorKind::Data, "the data has no columns, so layout: as-is can make no table of it");
+}
+
+void ArrowWalker::add_record(std::int64_t row, const Place& place) {
+  const std::int64_t non_finite_before = non_finite_;
+  try {
+    read_struct(rows_, row, record_, segment_->begin_record(place));
+  } catch (const BadRecord&) {
+    segment_->abandon_record();
+    non_finite_ = non_finite_before;
+    throw;
+  }
+}
+
+Field& ArrowWalker::member_of(Field& object, const std::string& name) {
+  if (!is_utf8(name))
+    fail(ErrorKind::Data, "the field name {} is not UTF-8; rename it at its source", shown(name));
+  return segment_->member(object, name);
+}
+
+void ArrowWalker::bind(const ArrowValues& values, Binding& binding, Field& field) {
+  binding.field = &field;
+  if (values.kind() != Kind::Nested) {
+    if (values.type()) segment_->declare(field, values.kind(), *values.type());
+  } else if (is_as_is_ && values.type() && !field.keep_whole) {
+    segment_->declare(field, Kind::Nested, *values.type());
+  }
+}
+
+void ArrowWalker::read_struct(const ArrowValues& values, std::int64_t slot, Binding& binding,
+                              Field& object) {
+  const std::vector<ArrowValues>& members = values.members();
+  binding.members.resize(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (binding.members[i].field == nullptr)
+      bind(members[i], binding.members[i], member_of(object, values.member_names()[i]));
+    read_value(members[i], slot, binding.members[i]);
+  }
+}
+
+void ArrowWalker::read_list(const ArrowValues& values, std::int64_t slot, Binding& binding) {
+  const ArrowValues& items = values.members().front();
+  binding.members.resize(1);
+  Binding& item = binding.members.front();
+  const auto [first, end] = values.items(slot);
+  for (std::int64_t row = first; row < end; ++row) {
+    Field& element = segment_->begin_element(*binding.field, row - first);
+    if (items.is_struct()) {
+      if (const auto found = items.slot(row)) read_struct(items, *found, item, element);
+      continue;
+    }
+    if (item.field == nullptr)
+      bind(items, item,
+           items.is_list() ? segment_->list_of(element) : segment_->scalar_of(element));
+    read_value(items, row, item);
+  }
+}
+
+void ArrowWalker::read_value(const ArrowValues& values, std::int64_t row, Binding& binding) {
+  Field& field = *binding.field;
+  const auto slot = values.slot(row);
+  if (!slot) return segment_->set_null(field);
+  if (values.kind() != Kind::Nested) {
+    const Value value = values.scalar(*slot, scratch_);
+    if (value.kind == Kind::Json && !is_json_text(value.text)) {
+      throw BadRecord{
+          fmt::format("broken JSON: the field {} has {}", shown(field.path), excerpt(value.text))};
+    }
+    return segment_->set(field, value);
+  }
+  if (!field.keep_whole && !is_as_is_) {
+    return values.is_list() ? read_list(values, *slot, binding)
+                            : read_struct(values, *slot, binding, field);
+  }
+  scratch_.clear();
+  const bool is_json = field.keep_whole || !values.type();
+  const std::int64_t non_finite = values.append_json(*slot, scratch_);
+  non_finite_ += is_json ? non_finite : 0;
+  segment_->set(field, {.kind = is_json ? Kind::Json : Kind::Nested, .text = scratch_});
+}
+
+void ArrowWalker::keep_schema(const std::vector<std::int64_t>& kept) {
+  const auto rows =
+      std::make_shared<arrow::Int64Array>(std::ssize(kept), arrow::Buffer::Wrap(kept));
+  for (int i = 0; i < batch_->num_columns(); ++i) {
+    const ArrowValues& values = rows_.members()[i];
+    Field& field = member_of(segment_->record(), rows_.member_names()[i]);
+    Binding binding;
+    bind(values, binding, field);
+    if (!values.type() && values.kind() == Kind::Text) segment_->declare(field, Kind::Text, {});
+    if (values.kind() != Kind::Nested || !values.type() || field.keep_whole) continue;
+    // Arrow has many layouts for one type. A safe cast to the plainest changes no value.
+    const auto plain = arrow::compute::Cast(std::ssize(kept) == batch_->num_rows()
+                                                ? *batch_->column(i)
+                                                : *take(batch_->column(i), rows),
+                                            arrow_type(*values.type()));
+    if (!plain.ok()) {
+      fail(ErrorKind::Data,
+           "the field {} cannot be stored as {}: {}. Cast it first, or declare the column as json",
+           shown(field.path), values.type()->describe(), plain.status().message());
+    }
+    SegmentBuilder::attach(field, *plain);
+  }
+}
+
+std::vector<std::string> ArrowWalker::durations() const {
+  std::vector<std::string> paths;
+  for (std::vector open = {&rows_}; !open.empty();) {
+    const ArrowValues* values = open.back();
+    open.pop_back();
+    if (values->is_duration()) paths.push_back(values->path());
+    for (const ArrowValues& member : values->members()) open.push_back(&member);
+  }
+  return paths;
+}
+
+std::string ArrowWalker::row_as_text(std::int64_t row) const {
+  std::vector<std::string> fields;
+  for (std::size_t i = 0; i < rows_.members().size(); ++i) {
+    const auto slot = rows_.members()[i].slot(row);
+    std::string json = slot ? "" : "null";
+    try {
+      if (slot) rows_.members()[i].append_json(*slot, json);
+    } catch (const BadRecord&) {
+      json = json_quoted(unwrap(batch_->column(static_cast<int>(i))->GetScalar(row))->ToString());
+    }
+    fields.push_back(json_quoted(rows_.member_names()[i]) + ':' + json);
+  }
+  return fmt::format("{{{}}}", fmt::join(fields, ","));
+}
+
+}  // namespace stowline

@@ -1,0 +1,71 @@
+// Numbers and dates as people and spreadsheets write them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/value.hpp"
+
+namespace stowline {
+
+/// A set of date formats, one bit each.
+using DateFormats = std::uint32_t;
+inline constexpr DateFormats any_date_format = ~DateFormats{0};
+
+/// How one column of one file writes its values.
+struct CellSpelling {
+  /// Unset where the file does not show it. Then only what reads one way is a number.
+  std::optional<DecimalMark> decimal_mark;
+  /// With no mark known, `1.234` is still taken as JSON takes it.
+  bool dot_is_point = false;
+  DateFormats date_formats = 0;
+  /// The column's dates contradict each other, so none is read.
+  bool has_mixed_dates = false;
+  /// A hint says what the cells are.
+  bool is_text = false;
+
+  /// A cell that is not empty, as a value. The result may point into `scratch`.
+  [[nodiscard]] Value read(std::string_view cell, std::string& scratch) const;
+};
+
+/// What the cells of one column show of their spelling.
+class SpellingEvidence {
+ public:
+  void add(std::string_view cell);
+
+  /// The mark that cells such as `2,25` or `1,234.5` prove.
+  [[nodiscard]] std::optional<DecimalMark> proven_mark() const;
+  [[nodiscard]] bool has_values() const { return has_values_; }
+  /// Some number is not written as JSON would write it, or only looks so.
+  [[nodiscard]] bool depends_on(DecimalMark mark) const;
+  [[nodiscard]] bool has_dates() const { return has_dates_; }
+  /// The formats that read every date so far.
+  [[nodiscard]] DateFormats date_formats() const { return date_formats_; }
+
+  // A cell that reads two ways, if there is one.
+  [[nodiscard]] const std::string& two_way_number(bool dot_is_point) const {
+    return dot_is_point || two_way_dot_.empty() ? two_way_comma_ : two_way_dot_;
+  }
+  [[nodiscard]] const std::string& two_way_date() const { return two_way_date_; }
+
+ private:
+  void add_number(std::string_view cell);
+  void add_date(std::string_view cell);
+
+  bool has_values_ = false;
+  std::int64_t points_ = 0;
+  std::int64_t commas_ = 0;
+  bool has_groups_ = false;
+  std::string two_way_dot_;
+  std::string two_way_comma_;
+  bool has_dates_ = false;
+  DateFormats date_formats_ = any_date_format;
+  std::string two_way_date_;
+};
+
+/// The first of some formats, as a `format` hint would give it.
+std::string_view first_date_format(DateFormats formats);
+
+}  // namespace stowline

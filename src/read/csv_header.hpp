@@ -1,0 +1,32 @@
+// Finds a CSV file's separator and header in its first rows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "read/csv_rows.hpp"
+#include "stowline/options.hpp"
+
+namespace stowline {
+
+struct CsvHeader {
+  CsvSyntax syntax;
+  /// The header's cells, or the first row's where there is no header. None if there is no row.
+  std::vector<std::string> cells;
+  std::int64_t line = 1;
+  std::int64_t next_line = 1;
+  /// The text above the header that is not blank.
+  std::vector<std::string> titles;
+  /// The share of the rows below that are as wide, from 0 to 1.
+  double agreement = 0;
+  /// Its numbers and dates stand where the next row has them.
+  bool looks_like_data = false;
+  bool is_sound = true;
+};
+
+/// `sample` is the start of the text, and `is_whole` says that it is all.
+CsvHeader find_csv_header(std::string_view sample, bool is_whole, const CsvOptions& given,
+                          bool expects_tabs);
+
+}  // namespace stowline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "read/cell_spelling.hpp"
+#include "read/csv_rows.hpp"
+
+namespace stowline {
+
+/// How to read one CSV file.
+struct CsvLayout {
+  struct Column {
+    std::string name;
+    /// One that the header leaves blank is not reported when it has no values.
+    bool is_named = true;
+    CellSpelling spelling;
+  };
+
+  CsvSyntax syntax;
+  std::int64_t first_data_line = 1;
+  std::vector<Column> columns;
+};
+
+}  // namespace stowline

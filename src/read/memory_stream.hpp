@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/file_system.hpp"
+
+namespace stowline {
+
+/// Bytes that outlive it, as a stream.
+class MemoryStream final : public ByteStream {
+ public:
+  explicit MemoryStream(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(char* into, std::size_t size) override {
+    const std::size_t count = rest_.copy(into, size);
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace stowline

@@ -1,0 +1,170 @@
+#include "read/object_store.hpp"
+
+#include <arrow/buffer.h>
+#include <arrow/filesystem/gcsfs.h>
+#include <arrow/filesystem/s3fs.h>
+#include <arrow/io/interfaces.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "base/arrow_result.hpp"
+#include "base/environment.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace stowline {
+namespace {
+
+namespace fs = arrow::fs;
+
+constexpr std::size_t scheme_size = 5;
+
+template <class T>
+T from_store(const std::string& url, arrow::Result<T> result) {
+  if (result.ok()) return std::move(result).ValueUnsafe();
+  fail(ErrorKind::Storage,
+       "cannot read {}: {}. Check the name, and the credentials in the environment", printable(url),
+       trimmed(result.status().message()));
+}
+
+// Clients are kept, as making one finds credentials anew. AWS's must go before its library is shut.
+class Stores {
+ public:
+  Stores() = default;
+  Stores(const Stores&) = delete;
+  Stores& operator=(const Stores&) = delete;
+  ~Stores() {
+    by_bucket_.clear();
+    static_cast<void>(fs::EnsureS3Finalized());
+  }
+
+  static std::shared_ptr<fs::FileSystem> of(const std::string& url) {
+    // This comes first, so that Arrow's own S3 state outlives the object below.
+    if (url.starts_with("s3")) check(fs::EnsureS3Initialized());
+    static Stores stores;
+    const std::string bucket = url.substr(0, url.find('/', scheme_size));
+    const std::scoped_lock lock(stores.mutex_);
+    auto& store = stores.by_bucket_[bucket];
+    if (!store) store = url.starts_with("s3") ? open_s3(bucket) : open_gcs(bucket);
+    return store;
+  }
+
+ private:
+  static std::shared_ptr<fs::FileSystem> open_s3(const std::string& bucket) {
+    fs::S3Options options = fs::S3Options::Defaults();
+    options.endpoint_override = first_variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+    options.region = first_variable({"AWS_REGION", "AWS_DEFAULT_REGION"});
+    if (options.endpoint_override.empty())
+      options.region =
+          fs::ResolveS3BucketRegion(bucket.substr(scheme_size)).ValueOr(options.region);
+    options.tls_ca_file_path = find_ca_file(first_variable({"AWS_CA_BUNDLE"}));
+    options.retry_strategy = fs::S3RetryStrategy::GetAwsStandardRetryStrategy(5);
+    return from_store(bucket, fs::S3FileSystem::Make(options));
+  }
+
+  static std::shared_ptr<fs::FileSystem> open_gcs(const std::string& bucket) {
+    fs::GcsOptions options = fs::GcsOptions::Defaults();
+    // The library's own limit is a quarter of an hour, also when there are no credentials.
+    options.retry_limit_seconds = 20;
+    return from_store(bucket, fs::GcsFileSystem::Make(options));
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<fs::FileSystem>> by_bucket_;
+};
+
+// Each read is a request, so they are few and large.
+class ObjectStream final : public ByteStream {
+ public:
+  ObjectStream(std::string url, std::stop_token stop)
+      : url_(std::move(url)),
+        stop_(std::move(stop)),
+        object_(open_object(url_)),
+        size_(from_store(url_, object_->GetSize())) {}
+
+  std::size_t read(char* into, std::size_t size) override {
+    if (unread_.empty() && fetched_ < size_) {
+      fail_if_stopped(stop_);
+      const std::int64_t wanted =
+          std::min(std::clamp<std::int64_t>(fetched_ * 4, 1 << 20, 16 << 20), size_ - fetched_);
+      block_ = from_store(url_, object_->ReadAt(fetched_, wanted));
+      if (block_->size() == 0)
+        fail(ErrorKind::Storage, "{} ends before its size; it may have changed. Load it again",
+             printable(url_));
+      fetched_ += block_->size();
+      unread_ = std::string_view(*block_);
+    }
+    const std::size_t count = unread_.copy(into, size);
+    unread_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string url_;
+  std::stop_token stop_;
+  std::shared_ptr<arrow::io::RandomAccessFile> object_;
+  std::int64_t size_;
+  std::int64_t fetched_ = 0;
+  std::shared_ptr<arrow::Buffer> block_;
+  std::string_view unread_;
+};
+
+void validate_url(const std::string& url) {
+  const std::string scheme = url.substr(0, url.find("://"));
+  if (scheme != "gs" && scheme != "s3") {
+    fail(ErrorKind::Usage,
+         "{}:// inputs are not supported, only gs:// and s3://; copy the files here, or pipe them "
+         "to -",
+         printable(scheme));
+  }
+  const std::string bucket = url.substr(scheme_size, url.find('/', scheme_size) - scheme_size);
+  // The URL is not repeated, as it may hold a secret.
+  if (bucket.empty() || bucket.find_first_of("@:*?[") != std::string::npos ||
+      (url.find('?') != std::string::npos && url.find('=', url.find('?')) != std::string::npos)) {
+    fail(ErrorKind::Usage,
+         "write an input as {}://bucket/path, with no password or query; credentials and endpoints "
+         "come from the environment",
+         scheme);
+  }
+}
+
+}  // namespace
+
+std::vector<InputFile> find_objects(const std::string& url) {
+  validate_url(url);
+  const auto store = Stores::of(url);
+  std::string path = url.substr(scheme_size);
+  while (path.ends_with('/')) path.pop_back();
+  const auto wildcard = path.find_first_of("*?[");
+  if (path.find_first_of("*?") == std::string::npos && path.find('/') != std::string::npos) {
+    const fs::FileInfo info = from_store(url, store->GetFileInfo(path));
+    if (info.IsFile()) return {{url, info.size()}};
+  }
+  fs::FileSelector below;
+  below.base_dir = wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard));
+  below.recursive = true;
+  below.allow_not_found = true;
+  const std::string pattern = path.substr(std::min(below.base_dir.size() + 1, path.size()));
+  std::vector<InputFile> found;
+  for (const fs::FileInfo& info : from_store(url, store->GetFileInfo(below))) {
+    if (info.IsFile() && path_matches(pattern, info.path().substr(below.base_dir.size() + 1))) {
+      found.push_back({url.substr(0, scheme_size) + info.path(), info.size()});
+    }
+  }
+  std::ranges::sort(found, {}, &InputFile::name);
+  return found;
+}
+
+std::shared_ptr<arrow::io::RandomAccessFile> open_object(const std::string& url) {
+  return from_store(url, Stores::of(url)->OpenInputFile(url.substr(scheme_size)));
+}
+
+std::unique_ptr<ByteStream> stream_object(const std::string& url, std::stop_token stop) {
+  return std::make_unique<ObjectStream>(url, std::move(stop));
+}
+
+}  // namespace stowline

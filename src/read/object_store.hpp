@@ -1,0 +1,23 @@
+// Objects at gs:// and s3:// URLs. Credentials and endpoints come from the environment, as each
+// cloud's own library finds them.
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include "base/file_system.hpp"
+#include "read/input_files.hpp"
+
+namespace stowline {
+
+inline bool is_url(std::string_view input) {
+  return input.find("://") != std::string_view::npos;
+}
+
+/// The object at a URL, or those below it, or those that its pattern matches; sorted. Refuses other
+/// schemes, and a URL with a password in it.
+std::vector<InputFile> find_objects(const std::string& url);
+
+std::shared_ptr<arrow::io::RandomAccessFile> open_object(const std::string& url);
+std::unique_ptr<ByteStream> stream_object(const std::string& url, std::stop_token stop);
+
+}  // namespace stowline

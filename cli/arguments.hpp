@@ -38,9 +38,11 @@ struct Arguments {
   std::string sql;
   /// Empty for the command's default.
   std::string format;
+  std::string shell;
 };
 
-/// Nothing when help or the version was asked for, and has been printed. Throws usage errors.
+/// Nothing when help, the version or a completion script was asked for, and has been printed.
+/// Throws usage errors.
 std::optional<Arguments> parse_arguments(int count, const char* const* words);
 
 }  // namespace stowline::cli

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "stowline/error.hpp"
+
 namespace stowline::cli {
 
 std::string grouped(std::int64_t number) {
@@ -29,7 +31,7 @@ std::string short_list(std::vector<std::string> items) {
   const std::string more =
       items.size() > most ? fmt::format(" and {} more", items.size() - most) : "";
   items.resize(std::min(items.size(), most));
-  return fmt::format("{}{}", fmt::join(items, ", "), more);
+  return printable(fmt::format("{}{}", fmt::join(items, ", "), more));
 }
 
 }  // namespace stowline::cli

@@ -18,7 +18,7 @@ std::string counted(std::int64_t number, std::string_view noun);
 /// For example `512 bytes` or `40 MiB`.
 std::string byte_size(std::int64_t bytes);
 
-/// The first few items, and how many more there are.
+/// The first few items, and how many more there are, safe to print on a terminal.
 std::string short_list(std::vector<std::string> items);
 
 }  // namespace stowline::cli

@@ -9,7 +9,7 @@
 
 namespace stowline::cli {
 
-/// Prints a query's rows on standard output as `table`, `csv` or `jsonl`.
+/// Prints a query's rows on standard output as `table`, `csv`, `jsonl` or `typed`.
 class ResultPrinter final : public ResultSink {
  public:
   explicit ResultPrinter(std::string format) : format_(std::move(format)) {}

@@ -1,7 +1,6 @@
 #include "summary.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -33,7 +32,7 @@ std::string count_note(const std::string& name, std::int64_t count) {
 std::string table_rows(const Report& report, const RootReport& root) {
   const bool is_done = root.outcome == Outcome::Loaded;
   const bool has_updates = std::ranges::any_of(report.tables, [&](const TableReport& table) {
-    return table.root == root.name && table.rows_updated > 0;
+    return belongs_to(table, root) && table.rows_updated > 0;
   });
   std::vector<TextTable::Heading> headings = {{"table"}, {is_done ? "deleted" : "rows", true}};
   if (is_done) headings.push_back({"inserted", true});
@@ -41,7 +40,7 @@ std::string table_rows(const Report& report, const RootReport& root) {
   TextTable rows(headings);
   bool has_rows = false;
   for (const TableReport& table : report.tables) {
-    if (table.root != root.name) continue;
+    if (!belongs_to(table, root)) continue;
     rows.add({table.name, grouped(is_done ? table.rows_deleted : table.rows_staged),
               grouped(table.rows_inserted), grouped(table.rows_updated)});
     has_rows = true;
@@ -49,28 +48,14 @@ std::string table_rows(const Report& report, const RootReport& root) {
   return has_rows ? rows.render("  ") : "";
 }
 
-std::string root_summary(const Report& report, const RootReport& root) {
-  if (root.outcome == Outcome::AlreadyApplied)
-    return fmt::format("{}: skipped, already applied\n", root.name);
+std::string assumptions(const RootReport& root) {
+  constexpr std::size_t most = 12;
   std::string text;
-  std::string notes;
-  for (const auto& [name, count] : root.counts) {
-    if (name == "records_read")
-      text = fmt::format("{}: {} record{}, {}\n", root.name, grouped(count), count == 1 ? "" : "s",
-                         root.write);
-    if (name != "records_read") notes += count_note(name, count);
-  }
-  text += table_rows(report, root);
-  std::vector<std::string> partitions;
-  partitions.reserve(root.partitions_replaced.size());
-  for (const auto& start : root.partitions_replaced) partitions.push_back(start.value_or("NULL"));
-  if (!partitions.empty()) text += fmt::format("  partitions: {}\n", short_list(partitions));
-  for (const std::string& finding : root.assumed)
-    text += fmt::format("  assumed for {}\n", printable(finding));
-  if (root.cursor) text += fmt::format("  cursor: {}\n", printable(*root.cursor));
-  if (!root.null_fields.empty())
-    text += fmt::format("  null throughout, so no column: {}\n", short_list(root.null_fields));
-  return text + notes;
+  for (std::size_t i = 0; i < std::min(root.assumed.size(), most); ++i)
+    text += fmt::format("  assumed: {}\n", printable(root.assumed[i]));
+  if (root.assumed.size() > most)
+    text += fmt::format("  assumed: {} more, which --json lists\n", root.assumed.size() - most);
+  return text;
 }
 
 std::string schema_summary(const Report& report) {
@@ -106,20 +91,6 @@ std::string bill_summary(const Report& report) {
           : "");
 }
 
-std::string statement_note(const StatementReport& statement) {
-  if (statement.cost.empty())
-    return statement.access == "none"
-               ? ""
-               : fmt::format("-- {}: {}\n", statement.access, statement.reason);
-  if (statement.reason.empty() || statement.sql.starts_with("--")) return {};
-  const std::string size = statement.cost == "free"
-                               ? ""
-                               : fmt::format(", {}{}", statement.is_lower_bound ? "at least " : "",
-                                             byte_size(statement.bytes_estimated.value_or(0)));
-  return fmt::format("-- {}{}: {}\n", statement.cost == "scan" ? "full scan" : statement.cost, size,
-                     statement.reason);
-}
-
 std::string closing_line(const Report& report) {
   switch (report.outcome) {
     case Outcome::Planned: return "Dry run: nothing was written.";
@@ -133,49 +104,47 @@ std::string closing_line(const Report& report) {
 
 }  // namespace
 
-std::string summary(const Report& report) {
+bool belongs_to(const TableReport& table, const RootReport& root) {
+  return table.root == root.name && table.dataset == root.dataset;
+}
+
+std::string root_heading(const RootReport& root, const Palette& palette) {
+  const std::string name = palette.paint(Ink::Bold, printable(root.name));
+  if (root.outcome == Outcome::AlreadyApplied) return name + ": skipped, already applied\n";
+  const auto read =
+      std::ranges::find(root.counts, "records_read", &Named<std::int64_t>::value_type::first);
+  return fmt::format("{}: {}, {}\n", name,
+                     counted(read == root.counts.end() ? 0 : read->second, "record"), root.write);
+}
+
+std::string root_notes(const RootReport& root) {
+  if (root.outcome == Outcome::AlreadyApplied) return {};
   std::string text;
-  for (const RootReport& root : report.roots) text += root_summary(report, root);
-  return printable(
-      text + schema_summary(report) + bill_summary(report) + closing_line(report) + '\n',
-      /*keep_lines=*/true);
+  std::vector<std::string> partitions;
+  partitions.reserve(root.partitions_replaced.size());
+  for (const auto& start : root.partitions_replaced) partitions.push_back(start.value_or("NULL"));
+  if (!partitions.empty()) text += fmt::format("  partitions: {}\n", short_list(partitions));
+  if (root.cursor) text += fmt::format("  cursor: {}\n", printable(*root.cursor));
+  if (!root.null_fields.empty())
+    text += fmt::format("  null throughout, so no column: {}\n", short_list(root.null_fields));
+  for (const auto& [name, count] : root.counts) {
+    if (name != "records_read") text += count_note(name, count);
+  }
+  return text + assumptions(root);
 }
 
-std::string plan_sql(const Report& report) {
+std::string closing_lines(const Report& report, const Palette& palette) {
+  return bill_summary(report) +
+         palette.paint(report.outcome == Outcome::Planned ? Ink::Bold : Ink::Green,
+                       printable(closing_line(report))) +
+         '\n';
+}
+
+std::string summary(const Report& report, const Palette& palette) {
   std::string text;
-  for (const StatementReport& statement : report.statements) {
-    text += statement_note(statement) + statement.sql + '\n';
-  }
-  return printable(text, /*keep_lines=*/true);
-}
-
-std::string pending_summary(const std::vector<PendingPackage>& pending) {
-  if (pending.empty()) return "No package is pending.\n";
-  TextTable table({{"id"}, {"made"}, {"trx id"}, {"records", true}, {"tables"}, {"destination"}});
-  std::string problems;
-  for (const PendingPackage& package : pending) {
-    table.add({package.id, package.created_at.substr(0, 19), package.trx_id,
-               grouped(package.records), short_list(package.tables), package.target.destination});
-    if (!package.problem.empty()) problems += printable(package.id + ": " + package.problem) + '\n';
-  }
-  return "Pending packages:\n" + table.render("  ") + problems +
-         "Commit them with stowline resume, or remove them with stowline discard.\n";
-}
-
-std::string past_loads_summary(const std::vector<PastLoad>& loads) {
-  if (loads.empty()) return "No load was committed to this dataset.\n";
-  constexpr std::size_t most = 20;
-  TextTable table(
-      {{"committed (UTC)"}, {"table"}, {"write"}, {"records", true}, {"load id"}, {"trx id"}});
-  for (std::size_t i = 0; i < std::min(loads.size(), most); ++i) {
-    const PastLoad& load = loads[i];
-    table.add({load.committed_at.substr(0, 19), load.table, load.write, grouped(load.records),
-               load.load_id, load.trx_id});
-  }
-  return "Past loads:\n" + table.render("  ") +
-         (loads.size() > most
-              ? fmt::format("{} more; --json lists them all.\n", loads.size() - most)
-              : "");
+  for (const RootReport& root : report.roots)
+    text += root_heading(root, palette) + table_rows(report, root) + root_notes(root);
+  return text + schema_summary(report) + closing_lines(report, palette);
 }
 
 }  // namespace stowline::cli

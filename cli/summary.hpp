@@ -1,19 +1,21 @@
 #pragma once
 
-#include <string>
-#include <vector>
+// A report for a person to read. All of it is safe to print on a terminal.
 
-#include "stowline/stowline.hpp"
+#include <string>
+
+#include "stowline/report.hpp"
+#include "terminal.hpp"
 
 namespace stowline::cli {
 
-/// What a load did, or what a dry run would do, for a person to read.
-std::string summary(const Report& report);
+/// What a load did, or what was packed.
+std::string summary(const Report& report, const Palette& palette);
 
-/// A dry run's statements, with how each finds its rows.
-std::string plan_sql(const Report& report);
-
-std::string pending_summary(const std::vector<PendingPackage>& pending);
-std::string past_loads_summary(const std::vector<PastLoad>& loads);
+// The parts that a plan shares with it.
+bool belongs_to(const TableReport& table, const RootReport& root);
+std::string root_heading(const RootReport& root, const Palette& palette);
+std::string root_notes(const RootReport& root);
+std::string closing_lines(const Report& report, const Palette& palette);
 
 }  // namespace stowline::cli

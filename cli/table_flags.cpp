@@ -113,6 +113,62 @@ std::string options_text(const TableFlags& flags) {
 
 }  // namespace
 
+const std::vector<TableFlag>& named_table_flags() {
+  static const std::vector<TableFlag> flags = {
+      {"Writing", "partitions", "VALUE,...",
+       "More partitions to replace, even if the input has no rows for them"},
+      {"Writing", "only_partitions", "VALUE,...",
+       "The only partitions to replace; rows outside them are refused"},
+      {"Writing", "primary_key", "COLUMN,...", "Columns that identify a record"},
+      {"Writing", "merge_key", "COLUMN,...",
+       "Columns whose values name the stored rows to replace"},
+      {"Writing", "op_column", "COLUMN", "The column that holds a change feed's ops"},
+      {"Writing", "watermark_column", "COLUMN",
+       "Stamp the trx id on each root row, and skip a table that has it"},
+      {"Reading",
+       "format",
+       "FORMAT",
+       "json, jsonl, csv, tsv, parquet or arrow (default: told from the file)",
+       {"json", "jsonl", "csv", "tsv", "parquet", "arrow"}},
+      {"Reading", "records_path", "PATH",
+       "Dotted path of the list of records inside each document"},
+      {"Reading", "separator", "CHARACTER",
+       "What stands between CSV cells (default: told from the file)"},
+      {"Reading",
+       "decimal_mark",
+       "MARK",
+       "point or comma, in CSV numbers (default: told from the file)",
+       {"point", "comma"}},
+      {"Reading", "header_line", "N",
+       "The CSV line that names the columns; 0 if none does (default: told from the file)"},
+      {"Reading", "rejects", "FILE", "Append unreadable records to this file, and load the rest"},
+      {"Tables",
+       "layout",
+       "LAYOUT",
+       "linked (default), or as-is: write Parquet or Arrow input unchanged, as one table",
+       {"linked", "as-is"}},
+      {"Tables", "propagate", "COLUMN,...", "Root columns to copy into every nested table"},
+      {"Tables", "max_table_nesting", "N",
+       "Keep objects and lists below this level whole, as JSON"},
+      {"Tables", "schema_evolution", "RULE", "update (default) or strict", {"update", "strict"}},
+      {"Tables",
+       "type_conflict",
+       "RULE",
+       "variant (default), widen or fail",
+       {"variant", "widen", "fail"}},
+      {"Tables",
+       "evolution_engine",
+       "ENGINE",
+       "native adds and relaxes columns; iceberg adds and widens them",
+       {"native", "iceberg"}},
+      {"Tables",
+       "compat",
+       "WITH",
+       "none (default), or dlt: make the tables that dlt would",
+       {"none", "dlt"}}};
+  return flags;
+}
+
 Named<TableOptions> table_from_flags(const TableFlags& flags) {
   TableOptions options = parse_table_options(options_text(flags));
   options.input.insert(options.input.end(), flags.inputs.begin(), flags.inputs.end());

@@ -30,6 +30,16 @@ bool is_capable_terminal(std::FILE* stream) {
   return ::isatty(::fileno(stream)) != 0 && variable("TERM") != "dumb";
 }
 
+bool has_utf8_locale() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const std::string_view locale = variable(name);
+    if (!locale.empty())
+      return locale.find("UTF") != std::string_view::npos ||
+             locale.find("utf") != std::string_view::npos;
+  }
+  return false;
+}
+
 std::size_t terminal_width(std::FILE* stream) {
   winsize size{};
   return ::ioctl(::fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80U;

@@ -13,6 +13,9 @@ namespace stowline::cli {
 /// Whether `stream` is a terminal that understands escape sequences.
 bool is_capable_terminal(std::FILE* stream);
 
+/// Whether the locale says that the terminal takes UTF-8.
+bool has_utf8_locale();
+
 /// The terminal's columns as they are now, or 80 if it does not tell.
 std::size_t terminal_width(std::FILE* stream);
 

@@ -131,6 +131,19 @@ def test_rejects_flag(warehouse: Warehouse) -> None:
     assert "{broken" in (warehouse.folder / "bad.jsonl").read_text()
 
 
+def test_csv_flags(warehouse: Warehouse) -> None:
+    warehouse.write("t.csv", "a|b\nname|price\npen|1,250\n")
+    flags = ["--separator", "|", "--decimal-mark", "comma", "--header-line", "2"]
+    warehouse.run("load", "t.csv", "--into", warehouse.destination, *flags)
+    assert warehouse.trees() == [{"name": "pen", "price": 1.25}]
+
+
+def test_the_summary_says_what_was_assumed_of_a_csv_file(warehouse: Warehouse) -> None:
+    warehouse.write("t.csv", "name;price\npen;1,5\n")
+    result = warehouse.run("load", "t.csv", "--into", warehouse.destination)
+    assert re.search(r'^  assumed: t\.csv.*";"', result.stderr, re.MULTILINE)
+
+
 def test_work_dir_takes_the_place_of_the_default(warehouse: Warehouse) -> None:
     load(warehouse, ORDERS, "--work-dir", "scratch")
     assert column(warehouse, "sku") == [1, 2]
@@ -199,6 +212,12 @@ def test_control_characters_from_the_data_do_not_reach_the_terminal(warehouse: W
         ("load t.jsonl t.jsonl --into w.duckdb", ["--table"]),
         ("load absent.jsonl --into w.duckdb", ["absent.jsonl"]),
         ("load absent/*.jsonl --into w.duckdb --table t", ["absent/*.jsonl"]),
+        ("load t.jsonl --into", ["--into needs a value", "duckdb file"]),
+        ("--into w.duckdb load t.jsonl", ["--into", "after"]),
+        ("load t.jsonl --into w.duckdb --layout flat", ["--layout", "flat", "as-is"]),
+        ("query w.duckdb SELECT 1", ['"1"', "quotes"]),
+        ("schema w.duckdb --format svg", ["svg", "mermaid"]),
+        ("completion csh", ["csh", "bash"]),
         ("run absent.yaml", ["absent.yaml"]),
         ("query w.duckdb SELECT(1) --format xml", ["xml"]),
     ],
@@ -301,6 +320,107 @@ def test_offline_plans_without_opening_the_destination(warehouse: Warehouse) -> 
     assert sorted(deleted) == ORDER_TABLES
 
 
+def planned(result: Result) -> dict[str, list[str]]:
+    """What a plan says of each table, above its SQL."""
+    review = result.stdout.partition("\nSQL:\n")[0]
+    tables = re.findall(r"^  (\S+)\n((?:    .*\n)+)", review, re.MULTILINE)
+    return {name: [" ".join(line.split()) for line in lines.splitlines()] for name, lines in tables}
+
+
+def test_a_plan_says_what_is_created_altered_deleted_and_inserted(warehouse: Warehouse) -> None:
+    flags = ["--replace-partitions", "day", "--type-conflict", "widen"]
+    load(warehouse, [{"day": "2026-10-01", "n": 1, "old": [1]}], *flags)
+    later = [{"day": f"2026-10-0{day}", "n": 1.5, "tier": "gold", "new": [1]} for day in (1, 2)]
+    result = load(warehouse, later, *flags, "--dry-run")
+    assert planned(result) == {
+        "main.t": [
+            "alter widen column n to double",
+            "alter add column tier (text)",
+            "delete the rows of 2 partitions",
+            "insert 2 rows",
+        ],
+        "main.t__new": ["create the table", "insert 2 rows"],
+        "main.t__old": ["delete the rows of 2 partitions"],
+    }
+    assert "t: 2 records, replace-partitions\n  partitions: 2026-10-01, 2026-10-02" in result.stdout
+    assert result.stdout.endswith(";\n\nDry run: nothing was written.\n")
+    assert result.stderr == ""
+
+
+BY_KEY = "delete rows that share a key with the load (full scan)"
+NESTED = "delete the rows nested in those that t loses or replaces (full scan)"
+NEW_KEYS = "insert up to 1 row, for new keys only (full scan)"
+NEW_VERSIONS = "insert up to 1 row, for new versions only (full scan)"
+SCOPE = {"strategy": "delete-insert", "destination_scope": "k > 0"}
+
+
+@pytest.mark.parametrize(
+    ("write", "root", "nested"),
+    [
+        ("append", ["insert 1 row"], None),
+        ("replace", ["delete every row", "insert 1 row"], None),
+        (
+            {"disposition": "replace", "recreate": True},
+            ["drop the table, with all its rows", "create the table", "insert 1 row"],
+            None,
+        ),
+        ("merge", [BY_KEY, "insert 1 row"], [NESTED, "insert 1 row"]),
+        (
+            SCOPE,
+            ["delete the rows in the destination_scope", "insert 1 row"],
+            [NESTED, "insert 1 row"],
+        ),
+        ({"strategy": "insert-only"}, [NEW_KEYS], None),
+        (
+            {"strategy": "scd2"},
+            ["update end the active versions that changed or are gone (full scan)", NEW_VERSIONS],
+            [NEW_VERSIONS],
+        ),
+    ],
+)
+def test_a_plan_describes_each_way_to_write(
+    warehouse: Warehouse, write: Any, root: list[str], nested: list[str] | None
+) -> None:
+    options = {"write_disposition": write, "primary_key": "k"}
+    warehouse.load([{"k": 1, "tags": ["a"]}], options)
+    plan = planned(warehouse.run("run", "pipeline.json", "--dry-run"))
+    assert plan == {"main.t": root, "main.t__tags": nested or root}
+
+
+def test_tables_of_one_name_in_two_datasets_are_kept_apart(warehouse: Warehouse) -> None:
+    warehouse.write("t.jsonl", [{"n": 1}])
+    table = {"input": "t.jsonl"}
+    warehouse.write_pipeline({"a.t": table, "data.t": table | {"write_disposition": "replace"}})
+    summary = warehouse.run("run", "pipeline.json").stderr
+    assert len(re.findall(r"^  t +0 +1$", summary, re.MULTILINE)) == 2
+    assert planned(warehouse.run("run", "pipeline.json", "--dry-run")) == {
+        "a.t": ["insert 1 row"],
+        "data.t": ["delete every row", "insert 1 row"],
+    }
+
+
+@pytest.mark.parametrize("commit", ["atomic", "free"])
+@pytest.mark.parametrize(
+    ("flags", "deletes"),
+    [
+        ([], []),
+        (["--mode", "replace"], ["delete every row"]),
+        (["--replace-partitions", "day"], ["delete the rows of 2 partitions"]),
+    ],
+)
+def test_a_plan_for_bigquery_reads_the_same_and_ends_with_the_cost(
+    warehouse: Warehouse, commit: str, flags: list[str], deletes: list[str]
+) -> None:
+    warehouse.write("t.jsonl", [{"day": "2026-10-01"}, {"day": "2026-10-02"}])
+    warehouse.env["GOOGLE_APPLICATION_CREDENTIALS"] = str(warehouse.folder / "missing.json")
+    target = ["--into", "bigquery://my-project", "--endpoint", "http://127.0.0.1:1"]
+    flags = [*flags, "--commit", commit, "--dry-run", "--offline"]
+    result = warehouse.run("load", "t.jsonl", *target, *flags)
+    assert planned(result) == {"main.t": [*deletes, "insert 2 rows"]}
+    assert "Made offline" in result.stdout
+    assert result.stdout.splitlines()[-2].startswith("BigQuery would bill about")
+
+
 # run
 
 PIPELINE = """\
@@ -354,6 +474,13 @@ def test_broken_yaml_is_placed(warehouse: Warehouse) -> None:
     result = warehouse.run("run", "shop.yaml", status=2)
     assert "shop.yaml" in result.stderr
     assert "line 3" in result.stderr
+
+
+def test_a_bad_option_in_a_pipeline_file_is_placed(warehouse: Warehouse) -> None:
+    warehouse.write(
+        "shop.yaml", "destination: w.duckdb\ntables:\n  t:\n    input: a\n    compat: x\n"
+    )
+    assert "shop.yaml, line 5: compat" in warehouse.run("run", "shop.yaml", status=2).stderr
 
 
 # query

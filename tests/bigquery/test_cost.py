@@ -69,7 +69,8 @@ def test_replacing_days_is_planned_with_no_account(
     assert all(lines[n - 1].startswith("-- free: ") for n in deletes)
     assert "_dlt_root_id" not in result.stdout
     assert re.search(r"would bill about \d+ MiB, \$0\.\d+", result.stdout)
-    assert syntax.error_in("\n".join(lines[: lines.index("COMMIT TRANSACTION;") + 1])) is None
+    script = lines[lines.index("SQL:") + 1 : lines.index("COMMIT TRANSACTION;") + 1]
+    assert syntax.error_in("\n".join(script)) is None
     assert bigquery.work_files() == []
 
 

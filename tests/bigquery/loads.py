@@ -56,7 +56,8 @@ def run_load(emulator: Emulator, catalog: Catalog, load: Json, upload: bytes | N
             raise ApiError("notFound", f"Not found: URI in {uris}")
         fields = schemas.fields_of(load)
         if load.get("sourceFormat") == "PARQUET":
-            present = set.union(*(check_parquet(file, fields) for file in files))
+            infers_lists = load.get("parquetOptions", {}).get("enableListInference", False)
+            present = set.union(*(check_parquet(file, fields, infers_lists) for file in files))
             # BigQuery fills a column that the file lacks with NULL, where the emulator fails.
             fields = {key: field for key, field in fields.items() if key in present}
         else:
@@ -81,7 +82,7 @@ def run_load(emulator: Emulator, catalog: Catalog, load: Json, upload: bytes | N
     return {"load": job["statistics"]["load"]}
 
 
-def check_parquet(file: Path, fields: dict[str, Json]) -> set[str]:
+def check_parquet(file: Path, fields: dict[str, Json], infers_lists: bool) -> set[str]:
     """Gives the names of the file's columns."""
     try:
         parquet = pq.ParquetFile(file)
@@ -91,14 +92,28 @@ def check_parquet(file: Path, fields: dict[str, Json]) -> set[str]:
         field = fields.get(column.name.lower())
         if field is None:
             raise schemas.mismatch(f"Cannot add fields (field: {column.name})")
-        fits = PARQUET_TYPES.get(schemas.type_of(field))
-        if not fits or not fits(column.type):
+        if not fits(column.type, field, infers_lists):
             raise schemas.mismatch(f"Parquet {column} does not match {field['type']}")
         if parquet.num_row_groups:
             codec = parquet.metadata.row_group(0).column(index).compression
             if codec not in CODECS:
                 raise ApiError("invalid", f"Unsupported compression: {codec}")
     return {name.lower() for name in parquet.schema_arrow.names}
+
+
+def fits(kind: pa.DataType, field: Json, infers_lists: bool) -> bool:
+    if schemas.is_repeated(field):
+        # Without list inference, BigQuery reads a list as a record around `list.element`.
+        is_list = infers_lists and (pa.types.is_list(kind) or pa.types.is_large_list(kind))
+        return is_list and fits(kind.value_type, field | {"mode": "NULLABLE"}, infers_lists)
+    if schemas.type_of(field) == "RECORD":
+        members = schemas.members_of(field)
+        return pa.types.is_struct(kind) and all(
+            each.name.lower() in members
+            and fits(each.type, members[each.name.lower()], infers_lists)
+            for each in kind
+        )
+    return PARQUET_TYPES.get(schemas.type_of(field), lambda _: False)(kind)
 
 
 def check_json_lines(file: Path, fields: dict[str, Json]) -> None:

@@ -29,6 +29,14 @@ def is_required(field: Json) -> bool:
     return field.get("mode") == "REQUIRED"
 
 
+def is_repeated(field: Json) -> bool:
+    return field.get("mode") == "REPEATED"
+
+
+def members_of(field: Json) -> dict[str, Json]:
+    return fields_of({"schema": field})
+
+
 def digits_of(field: Json) -> tuple[int, int]:
     if "precision" not in field:
         return DECIMAL_DIGITS.get(field["type"], (19, 0))
@@ -45,6 +53,9 @@ def check_table(resource: Json) -> None:
             raise ApiError("invalid", f'Invalid field name "{name}": its prefix is reserved')
         if len(field.get("description") or "") > 1024:
             raise ApiError("invalid", f"The description of field {name} is too long")
+        if (type_of(field) == "RECORD") != bool(field.get("fields")):
+            raise ApiError("invalid", f"Field {name} must have fields if, and only if, a RECORD")
+        check_table({"schema": field})
         if "precision" in field:
             limits = DECIMAL_DIGITS.get(field["type"], (-1, -1))
             if not all(0 <= n <= most for n, most in zip(digits_of(field), limits, strict=True)):
@@ -76,6 +87,8 @@ def mismatch(problem: str) -> ApiError:
 def check_same_type(name: str, old: Json, new: Json) -> None:
     if (type_of(old), digits_of(old)) != (type_of(new), digits_of(new)):
         raise mismatch(f"Field {name} has changed type from {type_of(old)} to {type_of(new)}")
+    if is_repeated(old) != is_repeated(new):
+        raise mismatch(f"Field {name} has changed mode")
 
 
 def check_patch(table: Json, patch: Json) -> None:
@@ -83,6 +96,7 @@ def check_patch(table: Json, patch: Json) -> None:
     for name, field in fields_of(patch).items():
         if name in old:
             check_same_type(name, old[name], field)
+            check_patch({"schema": old[name]}, {"schema": field})
         if is_required(field) and not is_required(old.get(name, {})):
             raise mismatch(f"Cannot add required field {name}, or change its mode to REQUIRED")
 
@@ -94,6 +108,7 @@ def check_append(table: Json, source: Json) -> None:
         if name not in old:
             raise mismatch(f"Cannot add fields (field: {name})")
         check_same_type(name, old[name], field)
+        check_append({"schema": old[name]}, {"schema": field})
         if is_required(old[name]) != is_required(field):
             raise mismatch(f"Field {name} has changed mode")
     for name, field in old.items():

@@ -6,15 +6,19 @@ import threading
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from bigquery.messages import Json, TableName
-from bigquery.schemas import type_of
+from bigquery.schemas import is_repeated, type_of
 
 # Load ids and hashes make texts differ whose syntax cannot.
 GENERATED_ID = re.compile(r"(?<![\\\w])\d{10}\.\d+|(?<=_)[0-9a-f]{12,}")
 
 TYPE_KINDS = {"INTEGER": "INT64", "FLOAT": "DOUBLE", "BOOLEAN": "BOOL"}
+
+# A name and a type: a scalar's name, ("ARRAY", the item's type) or ("STRUCT", its columns).
+Column = tuple[str, Any]
 
 
 class Syntax:
@@ -43,13 +47,10 @@ class Syntax:
 
     def type_error_in(self, statement: str, tables: dict[TableName, Json]) -> str | None:
         """Resolves names and types, where the emulator would convert whatever it can."""
-        columns = {
-            name: [(field["name"], type_of(field)) for field in table["schema"]["fields"]]
-            for name, table in tables.items()
-        }
+        columns = {name: typed_columns(table["schema"]) for name, table in tables.items()}
         return self._check(f"{statement} {columns}", lambda: self._analyse(statement, columns))
 
-    def _analyse(self, statement: str, columns: dict[TableName, list[tuple[str, str]]]) -> None:
+    def _analyse(self, statement: str, columns: dict[TableName, list[Column]]) -> None:
         from zetasql import types
         from zetasql.api import Analyzer, TableBuilder
 
@@ -63,7 +64,7 @@ class Syntax:
                 catalog = next(child for child in catalog.catalog if child.name == part)
             table = TableBuilder(name.table)
             for column, kind in typed:
-                table.add_column(column, types.TypeKind[f"TYPE_{TYPE_KINDS.get(kind, kind)}"])
+                table.add_column(column, analyser_type(kind))
             catalog.table.append(table.build())
         options = types.AnalyzerOptions(language_options=self._language)
         Analyzer(options, root).analyze_statement(statement)
@@ -80,6 +81,25 @@ class Syntax:
                     return str(error)
                 self._accepted.add(shape)
         return None
+
+
+def typed_columns(holder: Json) -> list[Column]:
+    columns = []
+    for field in holder["fields"]:
+        kind = ("STRUCT", typed_columns(field)) if type_of(field) == "RECORD" else type_of(field)
+        columns.append((field["name"], ("ARRAY", kind) if is_repeated(field) else kind))
+    return columns
+
+
+def analyser_type(kind):
+    from zetasql.api import TypeFactory
+    from zetasql.types import TypeKind
+
+    if isinstance(kind, str):
+        return TypeFactory.create_simple_type(TypeKind[f"TYPE_{TYPE_KINDS.get(kind, kind)}"])
+    if kind[0] == "ARRAY":
+        return TypeFactory.create_array_type(analyser_type(kind[1]))
+    return TypeFactory.create_struct_type([(name, analyser_type(its)) for name, its in kind[1]])
 
 
 def quick_compiler():

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from bigquery.messages import ApiError, Json, TableName, project_path, with_query
-from bigquery.schemas import digits_of, is_required, type_of
+from bigquery.schemas import digits_of, is_repeated, is_required, type_of
 
 from harness.backend import Table
 from harness.duckdb_backend import plain
@@ -111,15 +111,25 @@ class BigQueryBackend:
 
 
 def type_name(field: Json) -> str:
+    if is_repeated(field):
+        return f"{type_name(field | {'mode': 'NULLABLE'})}[]"
+    if type_of(field) == "RECORD":
+        members = ", ".join(f"{each['name']} {type_name(each)}" for each in field["fields"])
+        return f"struct({members})"
     if type_of(field) in TYPES:
         return TYPES[type_of(field)][0]
     whole, scale = digits_of(field)
     return f"decimal({whole + scale},{scale})"
 
 
-def value_of(field: Json, text: str | None) -> Any:
+def value_of(field: Json, text: Any) -> Any:
     if text is None:
         return None
+    if is_repeated(field):
+        return [value_of(field | {"mode": "NULLABLE"}, item["v"]) for item in text]
+    if type_of(field) == "RECORD":
+        cells = zip(field["fields"], text["f"], strict=True)
+        return {member["name"]: value_of(member, cell["v"]) for member, cell in cells}
     if type_of(field) in TYPES:
         return plain(TYPES[type_of(field)][1](text))
     return f"{Decimal(text):.{digits_of(field)[1]}f}"

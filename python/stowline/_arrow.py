@@ -75,9 +75,9 @@ def _reader(arrow: Any, source: Any) -> Any:
 
 
 def _with_index_as_columns(frame: Any) -> Any:
-    index = frame.index
+    index, pandas = frame.index, sys.modules["pandas"]
     if index.names == [None] and (index.dtype.kind in "iu" or index.empty):
-        if not index.equals(sys.modules["pandas"].RangeIndex(len(index))):
+        if not index.equals(pandas.RangeIndex(len(index))):
             warnings.warn(
                 "the frame's index of integers has no name, and is not loaded. Name it with "
                 ".rename_axis('id') to load it, or drop it with .reset_index(drop=True)",
@@ -88,7 +88,7 @@ def _with_index_as_columns(frame: Any) -> Any:
     doubled = [
         name
         for name in index.names
-        if name in frame.columns and index.get_level_values(name).equals(type(index)(frame[name]))
+        if name in frame.columns and index.get_level_values(name).equals(pandas.Index(frame[name]))
     ]
     return frame.drop(columns=doubled).reset_index()
 

@@ -37,6 +37,8 @@ QUERY_OPTIONS = (
 )
 RUN_OPTIONS = (*QUERY_OPTIONS, "trx_id", "commit", "dry_run", "offline")
 _SWITCHES = ("dry_run", "offline")
+# These take ISO text, where the other options that hold a value take a typed constant.
+_MOMENTS = ("boundary_timestamp", "active_record_timestamp")
 
 _MARK = secrets.token_hex(8)
 _simplify = Simplifier(_MARK)
@@ -101,6 +103,8 @@ def _plain(value: object, option: str) -> object:
         raise UsageError(f"{option}: {error}") from None
     if isinstance(simpler, str) and simpler.startswith(_MARK):
         kind, text = TYPE_LETTERS[simpler[len(_MARK)]], simpler[len(_MARK) + 1 :]
+        if option in _MOMENTS:
+            return text
         return {"type": kind, "value": base64.b64decode(text).hex() if kind == "binary" else text}
     return _plain(simpler, option)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from stowline._display import html_paragraph, html_table, printable, text_table
 
-Status = Literal["loaded", "already_applied", "planned"]
+Status = Literal["loaded", "already_applied", "planned", "skipped"]
 _Entry = TypeVar("_Entry", "RootResult", "TableResult", "SchemaChange")
 
 _CHANGES = {
@@ -85,6 +85,14 @@ class LoadResult:
         self.sql: list[str] = [statement["sql"] for statement in report["statements"]]
         self.warnings: list[str] = report["warnings"]
 
+    @classmethod
+    def _skipped(cls, trx_id: str | None) -> LoadResult:
+        """For a run that had no table to write, and so never started the program."""
+        unknown = dict.fromkeys(("load_id", "destination", "package", "bill"))
+        lists = ("roots", "tables", "schema_changes", "statements", "warnings")
+        report = {"report_version": 1, "status": "skipped", "trx_id": trx_id, "seconds": 0.0}
+        return cls({**report, **unknown, **{name: [] for name in lists}})
+
     def __repr__(self) -> str:
         parts = [printable(self._headline())]
         if self.tables:
@@ -104,6 +112,8 @@ class LoadResult:
     def _headline(self) -> str:
         if self.status == "already_applied":
             return "Already applied: nothing was written."
+        if self.status == "skipped":
+            return "No table had a frame: nothing was written."
         records = sum(root.counts.get("records_read", 0) for root in self.roots)
         amount = f"{records:,} record{'' if records == 1 else 's'}"
         if self.status == "planned":

@@ -82,6 +82,8 @@ class Subscriber:
         # A misspelt option should not wait for the function, which may take long.
         flags(options, RUN_OPTIONS)
         frames = self._call(gather_frames(self._inputs, inputs or {}, source, options), trx_id)
+        if all(frame is None for frame in frames):
+            return LoadResult._skipped(trx_id)
         if is_bigquery(source) and not is_bigquery(into):
             options = {name: options[name] for name in options if name not in BIGQUERY_SETTINGS}
 

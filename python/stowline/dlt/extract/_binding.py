@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from stowline.dlt.extract.incremental import Incremental, TIncrementalConfig
@@ -39,7 +39,7 @@ class Binding:
     def check(self, name: str) -> None:
         if callable(self.data):
             try:
-                self._arguments(None, None, None)
+                self._arguments(None, None)
             except TypeError as error:
                 raise TypeError(f"resource {name}{self._signature}: {error}") from None
 
@@ -48,47 +48,41 @@ class Binding:
         returns = str(self._signature.return_annotation)
         return not self.takes_item and bool(re.search(r"\bDltResource('>)?$", returns))
 
+    @cached_property
     def incremental(self) -> Incremental[Any] | None:
-        """The default, then the decorator's, the call's and that of `apply_hints`, in a copy."""
+        """The parameter's default, then the decorator's, the call's and that of `apply_hints`."""
         layers = [self.declared_incremental]
         if parameter := self._cursor_parameter:
-            layers.insert(0, parameter.default)
+            layers.insert(0, copy.copy(parameter.default))
             given = self._signature.bind_partial(*self._positional(None), **self.kwargs).arguments
-            if parameter.name in given:
-                value = given[parameter.name]
-                if value is None:
-                    layers.clear()
-                elif isinstance(value, Incremental):
-                    layers.append(value)
-                else:
-                    layers.append(Incremental(initial_value=value))
+            if isinstance(value := given.get(parameter.name), Incremental):
+                layers.append(value)
+            elif parameter.name in given and isinstance(layers[0], Incremental):
+                layers[0].initial_value = value
+            elif value is not None:
+                layers.append(Incremental(initial_value=value))
         if applied := self.applied_incremental:
             if applied is Incremental.EMPTY:
                 return None
             layers = [applied] if applied.cursor_path else [*layers, applied]
-        merged: Incremental[Any] | None = None
-        for layer in layers:
-            if isinstance(layer, Incremental):
-                merged = merged.merge(layer) if merged else copy.copy(layer)
-        return merged
+        present = [layer for layer in layers if isinstance(layer, Incremental)]
+        return reduce(Incremental.merge, present) if present else None
 
-    def call(self, incremental: Incremental[Any] | None, item: Any = None, meta: Any = None) -> Any:
+    def call(self, item: Any = None, meta: Any = None) -> Any:
         if not callable(self.data):
             return self.data
         if self._is_plain:
             return self.data(*self._positional(item), **self.kwargs)
-        bound = self._arguments(incremental, item, meta)
+        bound = self._arguments(item, meta)
         return self.data(*bound.args, **bound.kwargs)
 
     def _positional(self, item: Any) -> tuple[Any, ...]:
         return (item, *self.args) if self.takes_item else self.args
 
-    def _arguments(
-        self, incremental: Incremental[Any] | None, item: Any, meta: Any
-    ) -> inspect.BoundArguments:
+    def _arguments(self, item: Any, meta: Any) -> inspect.BoundArguments:
         bound = self._signature.bind_partial(*self._positional(item), **self.kwargs)
         if self._cursor_parameter:
-            bound.arguments[self._cursor_parameter.name] = incremental
+            bound.arguments[self._cursor_parameter.name] = self.incremental
         if self._takes_meta:
             bound.arguments["meta"] = meta
         bound.apply_defaults()

@@ -5,6 +5,7 @@ new records, and a resource may fill many tables or none.
 """
 
 import contextlib
+import copy
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
@@ -21,16 +22,19 @@ class Cursor:
         self, incremental: Incremental[Any], table_key: Any, state: Callable[[], dict[str, Any]]
     ) -> None:
         """Sets where `incremental` starts, from the resource's `state`."""
-        if not incremental.cursor_path:
+        path = incremental.cursor_path
+        if not path:
             raise ValueError("incremental needs a cursor_path")
-        self._incremental = incremental
+        self._path = [name for name in path.split(".") if name != "$"]
+        # The user's object only shows the position, since several resources may share it.
+        self._shown = incremental
+        self._incremental = incremental = copy.copy(incremental)
         self._pick = incremental.last_value_func
-        self._path = [name for name in incremental.cursor_path.split(".") if name != "$"]
         self._key = table_key if incremental.primary_key is None else incremental.primary_key
         self._stored: dict[str, Any] = {}
         if incremental.end_value is None:
             cursors = state().setdefault("incremental", {})
-            self._stored = cursors.setdefault(incremental.cursor_path, {})
+            self._stored = cursors.setdefault(path, {})
         else:
             # A range with an end is a backfill, which neither reads nor moves the stored cursor.
             self._check_range()
@@ -54,6 +58,7 @@ class Cursor:
             # Now, as later steps may change the records.
             self._ties.update(fingerprint(self._identity(tie)) for tie in self._pending_ties)
             self._pending_ties.clear()
+            self.show_position()
             if kept is not None:
                 downstream(kept, meta)
             if (incremental.row_order == "asc" and incremental.end_out_of_range) or (
@@ -62,6 +67,10 @@ class Cursor:
                 stop()
 
         return push
+
+    def show_position(self) -> None:
+        for name in ("start_value", "last_value", "start_out_of_range", "end_out_of_range"):
+            setattr(self._shown, name, getattr(self._incremental, name))
 
     def save(self) -> None:
         value = self._incremental.last_value
@@ -113,7 +122,9 @@ class Cursor:
         # Later steps are given the kind of frame that was yielded.
         library = type(frame).__module__.partition(".")[0]
         if library == "pandas":
-            return frame[mask]
+            # An index that only counts rows must not turn into one that seems to hold data.
+            counts_rows = type(frame.index).__name__ == "RangeIndex" and not frame.index.name
+            return frame[mask].reset_index(drop=True) if counts_rows else frame[mask]
         return (frame if library == "polars" else table).filter(mask)
 
     def _is_new(self, record: Any) -> bool:

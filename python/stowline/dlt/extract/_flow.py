@@ -91,7 +91,6 @@ class _Node:
         self.cursor: Cursor | None = None
         self._flow = flow
         self._is_stopped = False
-        self._incremental = resource.incremental
         resource._binding.check(resource.name)
 
         push: Push = self._fan_out
@@ -99,9 +98,9 @@ class _Node:
             push = resource._limit.step(push, self._stop)
         for step in reversed(resource._steps_after_cursor):
             push = step(push)
-        if self._incremental:
+        if resource.incremental:
             key = resource._hints.get("primary_key")
-            self.cursor = Cursor(self._incremental, key, lambda: flow.resource_state(resource))
+            self.cursor = Cursor(resource.incremental, key, lambda: flow.resource_state(resource))
             push = self.cursor.step(push, self._stop)
         for step in reversed(resource._steps):
             push = step(push)
@@ -109,7 +108,7 @@ class _Node:
 
     def drain(self) -> Iterator[None]:
         self._flow.resource = self.resource
-        data = self.resource._binding.call(self._incremental)
+        data = self._call(None, None)
         if data is None or isinstance(data, (str, bytes, Mapping)):
             raise TypeError(f"the function returned {type(data).__name__}; yield the records")
         if isinstance(data, type(self.resource)):
@@ -130,8 +129,13 @@ class _Node:
 
     def transform(self, item: Any, meta: Any) -> None:
         parent, self._flow.resource = self._flow.resource, self.resource
-        self._push(self.resource._binding.call(self._incremental, item, meta), meta)
+        self._push(self._call(item, meta), meta)
         self._flow.resource = parent
+
+    def _call(self, item: Any, meta: Any) -> Any:
+        if self.cursor:
+            self.cursor.show_position()
+        return self.resource._binding.call(item, meta)
 
     def _fan_out(self, item: Any, meta: Any) -> None:
         for output in self.outputs:

@@ -94,7 +94,7 @@ class DltResource(RefusesTheRest):
 
     @property
     def incremental(self) -> Incremental[Any] | None:
-        return self._binding.incremental()
+        return self._binding.incremental
 
     def __call__(self, *args: Any, **kwargs: Any) -> "DltResource":
         """A copy with these arguments. The function runs only when data is asked for."""
@@ -103,7 +103,7 @@ class DltResource(RefusesTheRest):
     def bind(self, *args: Any, **kwargs: Any) -> "DltResource":
         self._binding = self._binding.with_arguments(self.name, args, kwargs)
         if self._binding.makes_resource():
-            self.__dict__ = vars(self._binding.call(None)) | {"_identity": self._identity}
+            self.__dict__ = vars(self._binding.call()) | {"_identity": self._identity}
         return self
 
     def with_name(self, new_name: str) -> "DltResource":

@@ -8,6 +8,7 @@ import base64
 import zlib
 from typing import Any
 
+from stowline._result import LoadResult
 from stowline._session import Session, Table
 from stowline.dlt._names import snake_case
 from stowline.dlt._warehouse import Warehouse
@@ -27,6 +28,18 @@ _OPTIONS = {
 
 def default_schema_name(pipeline_name: str) -> str:
     return snake_case(pipeline_name.removesuffix("_pipeline") or pipeline_name)
+
+
+def without_state(result: LoadResult) -> LoadResult:
+    """For showing, since a resource may keep a token in its state."""
+    lists = {"roots": "name", "tables": "name", "schema_changes": "table"}
+    return LoadResult(
+        result.report
+        | {
+            field: [e for e in result.report[field] if not e[key].startswith(STATE_TABLE_PREFIX)]
+            for field, key in lists.items()
+        }
+    )
 
 
 class State:

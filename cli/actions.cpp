@@ -38,14 +38,13 @@ Report with_progress(const Work& work, const Named<TableOptions>& tables, RunOpt
 
 void perform(const Arguments& arguments, const Named<TableOptions>& tables, const Work& work) {
   const Report report = with_progress(work, tables, arguments.run);
-  const Palette messages(stderr);
   for (const std::string& warning : report.warnings)
-    fmt::print(stderr, "{} {}\n", messages.paint(Ink::Yellow, "warning:"), printable(warning));
+    print_message(Ink::Yellow, "warning:", printable(warning));
   if (arguments.json) return fmt::print("{}\n", to_json(report));
   // A plan is the command's result; the summary of a load is a message.
   if (arguments.run.dry_run)
-    return fmt::print("{}", plan_review(report, arguments.run.offline, Palette(stdout)));
-  fmt::print(stderr, "{}", summary(report, messages));
+    return fmt::print("{}", plan_review(report, arguments.run.offline, stdout));
+  fmt::print(stderr, "{}", wrapped(summary(report, Palette(stderr)), stderr));
 }
 
 void load_pipeline(const Pipeline& pipeline, const Arguments& arguments) {

@@ -30,7 +30,7 @@ int run_command(int count, const char* const* words) {
       throw Error(ErrorKind::Storage, "cannot write to standard output");
     return 0;
   } catch (const Error& error) {
-    fmt::print(stderr, "{} {}\n", Palette(stderr).paint(Ink::Red, "error:"), error.what());
+    print_message(Ink::Red, "error:", error.what());
     const bool is_stream = count > 1 && words[1] == std::string_view("stream");
     if (is_stream || std::find(words, words + count, std::string_view("--json")) != words + count)
       fmt::print("{}\n", to_json(error));

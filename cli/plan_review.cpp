@@ -66,7 +66,8 @@ std::string sql_listing(const Report& report, const Palette& palette) {
 
 }  // namespace
 
-std::string plan_review(const Report& report, bool is_offline, const Palette& palette) {
+std::string plan_review(const Report& report, bool is_offline, std::FILE* stream) {
+  const Palette palette(stream);
   std::string text = fmt::format("Plan for {}\n", printable(report.destination));
   if (!report.trx_id.empty()) text += fmt::format("Trx id: {}\n", printable(report.trx_id));
   if (is_offline) text += "Made offline, as if the tables existed with this load's columns.\n";
@@ -76,7 +77,8 @@ std::string plan_review(const Report& report, bool is_offline, const Palette& pa
       if (belongs_to(table, root)) text += table_review(report, root, table, palette);
     }
   }
-  return text + '\n' + sql_listing(report, palette) + closing_lines(report, palette);
+  return wrapped(text, stream) + '\n' + sql_listing(report, palette) +
+         wrapped(closing_lines(report, palette), stream);
 }
 
 }  // namespace stowline::cli

@@ -28,7 +28,9 @@ std::optional<double> share_done(const Progress& progress) {
   };
   if (progress.stage == Stage::Reading && progress.bytes_total.value_or(0) > 0)
     return share(progress.bytes_read, *progress.bytes_total);
-  if (progress.stage == Stage::Committing && progress.rows_written > 0 && progress.rows_read > 0)
+  // After the last insert, the commit itself takes a time that nothing foretells.
+  if (progress.stage == Stage::Committing && progress.rows_written > 0 &&
+      progress.rows_written < progress.rows_read)
     return share(progress.rows_written, progress.rows_read);
   return std::nullopt;
 }
@@ -65,9 +67,11 @@ std::vector<Fact> facts_of(const ProgressView& view, std::optional<double> share
   if (is_reading && (progress.bytes_read > 0 || share)) facts.push_back({bytes_done(progress), 2});
   if (!is_reading && progress.rows_read > 0)
     facts.push_back({counted(progress.rows_read, "row"), 2});
+  // Inserts are counted only as each table ends, so their rate is the one at that moment.
   const std::int64_t rows = is_reading ? progress.rows_read : progress.rows_written;
-  if (rows > 0 && view.in_stage > 0 && progress.stage != Stage::Preparing)
-    facts.push_back({rough_count(static_cast<double>(rows) / view.in_stage) + " rows/s", 1});
+  const double seconds = is_reading ? view.in_stage : view.last_advance;
+  if (rows > 0 && seconds > 0)
+    facts.push_back({rough_count(static_cast<double>(rows) / seconds) + " rows/s", 1});
   const double left = share.value_or(0) > 0 ? (view.last_advance / *share) - view.in_stage : 0;
   facts.push_back(
       {left > 0 ? clock_time(std::ceil(left)) + " left" : clock_time(view.elapsed) + " so far", 3});

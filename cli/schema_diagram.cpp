@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "phrases.hpp"
+#include "schema_tree.hpp"
 #include "terminal.hpp"
 
 namespace stowline::cli {
@@ -62,8 +63,7 @@ std::string attribute(const StoredTable& table, const StoredColumn& column) {
   if (name != column.name) notes.push_back(column.name);
   if (type != column.type) notes.push_back(column.type);
   if (std::ranges::count(table.merge_key, column.name) > 0) notes.emplace_back("merge key");
-  if (table.partition_column == column.name)
-    notes.push_back("partitioned on " + table.partitioning);
+  if (table.partition_column == column.name) notes.push_back(partition_note(table));
   if (!column.description.empty()) notes.push_back(column.description);
   const char* key = is_primary ? " PK" : is_foreign ? " FK" : "";
   const std::string comment = fmt::to_string(fmt::join(notes, ", "));

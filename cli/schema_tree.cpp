@@ -16,7 +16,7 @@ std::string column_notes(const StoredTable& table, const StoredColumn& column) {
   std::vector<std::string> notes;
   if (std::ranges::count(table.primary_key, column.name) > 0) notes.emplace_back("primary key");
   if (std::ranges::count(table.merge_key, column.name) > 0) notes.emplace_back("merge key");
-  if (table.partition_column == column.name) notes.emplace_back("partition");
+  if (table.partition_column == column.name) notes.push_back(printable(partition_note(table)));
   if (!column.nullable) notes.emplace_back("not null");
   if (!column.description.empty()) notes.push_back('"' + printable(column.description) + '"');
   return fmt::to_string(fmt::join(notes, ", "));
@@ -24,7 +24,6 @@ std::string column_notes(const StoredTable& table, const StoredColumn& column) {
 
 std::string table_facts(const StoredTable& table) {
   std::string facts = counted(table.rows, "row");
-  if (!table.partitioning.empty()) facts += ", partitioned on " + table.partitioning;
   if (table.parents.size() > 1)
     facts += fmt::format(", nested in {}", fmt::join(table.parents, " and "));
   if (!table.description.empty()) facts += ", \"" + table.description + '"';
@@ -85,6 +84,13 @@ class TreeDrawing {
 };
 
 }  // namespace
+
+std::string partition_note(const StoredTable& table) {
+  const std::string column = table.partition_column + ' ';
+  return table.partitioning.starts_with(column)
+             ? "partitioned " + table.partitioning.substr(column.size())
+             : "partitioned on " + table.partitioning;
+}
 
 std::string schema_tree(const std::vector<StoredTable>& tables, const Palette& palette) {
   return TreeDrawing(tables, palette).draw();

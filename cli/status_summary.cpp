@@ -25,8 +25,11 @@ std::string pending_summary(const std::vector<PendingPackage>& pending) {
 std::string past_loads_summary(const std::vector<PastLoad>& loads) {
   if (loads.empty()) return "No load was committed to this dataset.\n";
   constexpr std::size_t most = 20;
-  TextTable table(
-      {{"committed (UTC)"}, {"table"}, {"write"}, {"records", true}, {"load id"}, {"trx id"}});
+  std::vector<TextTable::Heading> headings = {
+      {"committed (UTC)"}, {"table"}, {"write"}, {"records", true}, {"load id"}};
+  if (std::ranges::any_of(loads, [](const PastLoad& load) { return !load.trx_id.empty(); }))
+    headings.push_back({"trx id"});
+  TextTable table(headings);
   for (std::size_t i = 0; i < std::min(loads.size(), most); ++i) {
     const PastLoad& load = loads[i];
     table.add({load.committed_at.substr(0, 19), load.table, load.write, grouped(load.records),

@@ -24,6 +24,29 @@ Character first_character(std::string_view text) {
   return {code, text.substr(0, static_cast<std::size_t>(length))};
 }
 
+std::size_t width_without_colour(std::string word) {
+  for (auto at = word.find('\x1b'); at != std::string::npos; at = word.find('\x1b', at))
+    word.erase(at, std::min(word.find('m', at), word.size()) - at + 1);
+  return display_width(word);
+}
+
+// A word that fits on no line, such as a long path, is left whole so that it can be copied.
+std::string wrapped_line(std::string_view line, std::size_t width) {
+  const std::size_t indent = std::min(line.find_first_not_of(' '), line.size()) + 2;
+  std::string text;
+  std::size_t column = 0;
+  while (!line.empty()) {
+    const std::size_t gap = std::min(line.find_first_not_of(' '), line.size());
+    const std::string word(line.substr(gap, line.find(' ', gap) - gap));
+    const std::size_t size = width_without_colour(word);
+    const bool breaks = column > indent && column + gap + size > width;
+    text += (breaks ? '\n' + std::string(indent, ' ') : std::string(gap, ' ')) + word;
+    column = (breaks ? indent : column + gap) + size;
+    line.remove_prefix(gap + word.size());
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_capable_terminal(std::FILE* stream) {
@@ -68,6 +91,22 @@ std::size_t display_width(std::string_view text) {
     text.remove_prefix(character.bytes.size());
   }
   return width;
+}
+
+std::string wrapped(std::string_view text, std::FILE* stream) {
+  if (!is_capable_terminal(stream)) return std::string(text);
+  const std::size_t width = terminal_width(stream);
+  std::string lines;
+  for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    lines += wrapped_line(text.substr(0, end), width) + '\n';
+    text.remove_prefix(end + 1);
+  }
+  return lines + wrapped_line(text, width);
+}
+
+void print_message(Ink ink, std::string_view label, std::string_view message) {
+  const std::string line = fmt::format("{} {}\n", Palette(stderr).paint(ink, label), message);
+  fmt::print(stderr, "{}", wrapped(line, stderr));
 }
 
 std::string padded(std::string text, std::size_t width) {

@@ -43,6 +43,12 @@ std::vector<Character> characters(std::string_view text);
 
 std::size_t display_width(std::string_view text);
 
+/// On a terminal, `text` with its long lines broken between words. Anywhere else, `text`.
+std::string wrapped(std::string_view text, std::FILE* stream);
+
+/// Prints a warning or an error, which must be printable already, on standard error.
+void print_message(Ink ink, std::string_view label, std::string_view message);
+
 /// `text` with spaces after it, up to `width` columns.
 std::string padded(std::string text, std::size_t width);
 

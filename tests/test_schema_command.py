@@ -45,8 +45,8 @@ def test_the_tree_shows_types_keys_partitions_and_row_counts(shop: Warehouse) ->
     shop.sql("CREATE TABLE by_hand (n INTEGER)")
     before = Path(shop.destination).read_bytes()
     assert without_links(schema(shop)) == [
-        'orders (2 rows, partitioned on day by day, "One for each order")',
-        "│  day date partition",
+        'orders (2 rows, "One for each order")',
+        "│  day date partitioned by day",
         '│  total decimal(9,2) "With tax"',
         "│  id bigint primary key, not null",
         "├─ orders__lines (2 rows)",
@@ -66,7 +66,7 @@ def test_the_diagram_links_each_table_to_its_parent(shop: Warehouse) -> None:
     assert lines[:2] == ["erDiagram", '  "orders" {']
     assert {
         "    bigint id PK",
-        '    date day "partitioned on day by day"',
+        '    date day "partitioned by day"',
         '    decimal total "decimal(9,2), With tax"',
         "    text _dlt_parent_id FK",
     } <= set(lines)
@@ -125,8 +125,8 @@ def test_on_bigquery_no_data_table_is_queried(bigquery: Warehouse, proxy: Proxy)
     )
     since = len(proxy.log)
     assert without_links(schema(bigquery, *client_flags(bigquery))) == [
-        "orders (1 row, partitioned on day by day)",
-        "│  day date partition",
+        "orders (1 row)",
+        "│  day date partitioned by day",
         "└─ orders__tags (2 rows)",
         "      value text",
     ]

@@ -148,9 +148,18 @@ def test_the_bar_makes_way_for_an_error(start: Start) -> None:
     terminal = start(*FROM_PIPE)
     terminal.frame_like("Reading.*")
     assert terminal.finish(b"{broken\n") == 1
-    (line,) = terminal.screen()
-    assert line.startswith("error: standard input, line 1")
+    assert terminal.screen()[0].startswith("error: standard input, line 1")
     assert "\x1b[31merror:" in terminal.output
+
+
+def test_messages_are_wrapped_between_words(start: Start, warehouse: Warehouse) -> None:
+    warehouse.write("t.jsonl", "{東京 broken\n")
+    arguments = ("load", "t.jsonl", "--into", "w.duckdb")
+    terminal = start(*arguments, columns=30)
+    assert terminal.finish() == 1
+    (line,) = warehouse.run(*arguments, status=1).stderr.splitlines()
+    assert " ".join(terminal.screen()).split() == line.split()
+    assert max(len(each) + 2 * each.count("東京") for each in terminal.screen()) <= 30
 
 
 def test_no_color_keeps_the_bar_and_drops_the_colour(start: Start) -> None:

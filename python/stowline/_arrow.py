@@ -52,6 +52,10 @@ def ipc_streams(source: Any) -> Iterator[Stream]:
 
 
 def _by_polars(frame: Any) -> Iterator[Stream]:
+    for name, kind in frame.schema.items():
+        if kind == sys.modules["polars"].Object:
+            # polars would write the objects' addresses in memory.
+            raise DataError(f"column {name} holds Python objects. Convert it, or give .to_dicts()")
     # The newest layout keeps strings in shared buffers, which every slice would send whole.
     oldest = sys.modules["polars"].CompatLevel.oldest()
     step = max(1, frame.height * _STREAM_BYTES // max(1, int(frame.estimated_size())))
@@ -68,10 +72,15 @@ def _reader(arrow: Any, source: Any) -> Any:
     try:
         if _is_instance(source, "pandas", "DataFrame"):
             source = arrow.Table.from_pandas(_with_index_as_columns(source), preserve_index=False)
-        return arrow.RecordBatchReader.from_stream(source)
+        reader = arrow.RecordBatchReader.from_stream(source)
     except (arrow.ArrowException, ValueError, OverflowError) as error:
         reason = "; ".join(map(str, error.args))
         raise DataError(f"this {type(source).__name__} is no Arrow table: {reason}") from error
+    for field in reader.schema:
+        if getattr(field.type, "extension_name", None) == "pandas.period":
+            # In Arrow a period is a bare count from 1970.
+            raise DataError(f"column {field.name} holds periods. Convert it with .to_timestamp()")
+    return reader
 
 
 def _with_index_as_columns(frame: Any) -> Any:

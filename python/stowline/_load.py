@@ -33,6 +33,8 @@ def load(
     """
     if "input" in options:
         raise UsageError("input is the first argument of load, and no option")
+    if not isinstance(table, str | None):
+        raise UsageError(f"table takes a name, not a {type(table).__name__}")
     run_options = {name: value for name, value in options.items() if name in RUN_OPTIONS}
     table_options = with_shortcuts_expanded(
         {name: value for name, value in options.items() if name not in RUN_OPTIONS}

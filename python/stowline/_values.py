@@ -71,7 +71,7 @@ class Simplifier:
             (Decimal, self._decimal),
             (bytes | bytearray | memoryview, self._binary),
             (UUID | PurePath, str),
-            (Mapping, dict),
+            ((Mapping, getattr(sys.modules.get("sqlite3"), "Row", ())), dict),
             (MappingView, list),
             (Set, _in_order),
             (numpy.generic if numpy else (), self._numpy_scalar),

@@ -193,6 +193,7 @@ def test_warnings_are_logged(warehouse, caplog):
     [
         ([{}], {"table": None}, "name the table"),
         ("*.jsonl", {"table": None}, "name the table"),
+        ([{}], {"table": 7}, "table takes a name"),
         ("-", {}, "standard input"),
         (["a.jsonl", {}], {}, "mixes paths"),
         (b"{}", {}, "Give the file's path"),

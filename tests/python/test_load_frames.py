@@ -123,8 +123,10 @@ def test_a_pandas_index_is_not_lost(warehouse):
         (pd.DataFrame({"mixed": [1, "a"]}), "column mixed"),
         (pd.DataFrame({"id": [1]}, index=pd.Index([2], name="id")), "id, already exists"),
         (pa.chunked_array([[1]]), "ChunkedArray is no Arrow table"),
+        (pl.DataFrame({"o": pl.Series([object()], dtype=pl.Object)}), "column o holds Python"),
+        (pd.DataFrame({"p": pd.period_range("2026", periods=1, freq="Y")}), "p holds periods"),
     ],
-    ids=["mixed", "clash", "column"],
+    ids=["mixed", "clash", "column", "objects", "periods"],
 )
 def test_what_is_no_table_is_refused(warehouse, frame, message):
     with pytest.raises(stowline.DataError, match=message):

@@ -194,6 +194,8 @@ def test_the_module_is_the_command():
 
 
 def test_the_package_needs_only_the_standard_library():
-    code = "import stowline.tabsdata; stowline.load({'n': 1}, 'a.duckdb', 't');"
+    code = "import sqlite3, stowline.tabsdata; db = sqlite3.connect(':memory:');"
+    code += "db.row_factory = sqlite3.Row;"
+    code += "stowline.load(db.execute('SELECT 1 AS n'), 'a.duckdb', 't');"
     code += "print(stowline.query('a.duckdb', 'SELECT n FROM t').fetchall())"
     assert subprocess.check_output([sys.executable, "-S", "-c", code]) == b"[(1,)]\n"

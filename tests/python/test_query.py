@@ -99,6 +99,8 @@ def test_a_failure_is_raised_at_once(empty, sql, message, form):
 def test_bad_usage(empty, monkeypatch):
     with pytest.raises(stowline.UsageError, match="nearest known one is dataset"):
         stowline.query(empty, "SELECT 1", datset="d")
+    with pytest.raises(stowline.UsageError, match="too long"):
+        stowline.query(empty, "SELECT 1" + " " * (4 << 20))
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(stowline.UsageError, match=r"df\(\) needs pyarrow"):
         stowline.query(empty, "SELECT 1").df()

@@ -14,14 +14,15 @@ import dlt
 from pages import read_pages
 
 BATCH_ROWS = 122_880
+# dlt shares out whole files, and counts its own state as one. With few, a worker may stay idle.
+FILES_FOR_A_WORKER = 50
 
 
-def configure(records: int, workers: int) -> None:
+def configure(file_records: int, workers: int) -> None:
     os.environ.update(
         RUNTIME__DLTHUB_TELEMETRY="false",
         NORMALIZE__WORKERS=str(workers),
-        # A worker takes whole files, so each gets one, of the same size.
-        EXTRACT__DATA_WRITER__FILE_MAX_ITEMS=str(math.ceil(records / workers)),
+        EXTRACT__DATA_WRITER__FILE_MAX_ITEMS=str(file_records),
         EXTRACT__DATA_WRITER__DISABLE_COMPRESSION="true",
     )
 
@@ -50,7 +51,8 @@ def main() -> None:
     parser.add_argument("--root-key", action="store_true", default=None)
     parser.add_argument("--stage-file", type=Path, help="gets the seconds before the load step")
     args = parser.parse_args()
-    configure(args.records, args.workers)
+    files = args.workers * (FILES_FOR_A_WORKER if args.input.suffix == ".jsonl" else 1)
+    configure(math.ceil(args.records / files), args.workers)
 
     @dlt.source(name="bench", root_key=args.root_key)
     def source() -> Any:

@@ -75,7 +75,7 @@ def _days(inputs: Inputs, stowline: Stowline) -> Workload:
 
 
 def _events(data: Input, stowline: Stowline) -> Workload:
-    # Without these, dlt's workers would choose different types, and it would start again with one.
+    # Without these, dlt's workers would choose different types, and have to repeat their work.
     types = {field.column: {"data_type": field.type} for field in events.FIELDS if field.drift}
     contenders = (
         dlt(data, columns=types),

@@ -84,11 +84,29 @@ def ask_bigquery(program, server):
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
 
 
+def read_object(program, server, url):
+    """Arrow has a client of its own for each kind of store."""
+    environment = {
+        **os.environ,
+        **dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "test"),
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_REGION": "us-east-1",
+        "AWS_ENDPOINT_URL": server.url,
+        "CLOUD_STORAGE_EMULATOR_ENDPOINT": server.url,
+        "GOOGLE_APPLICATION_CREDENTIALS": "user.json",
+    }
+    command = [program, "load", url, "--into=unused.duckdb"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+
+
 def check(program):
     with serving() as server:
         done = ask_bigquery(program, server)
         assert done.returncode != 0 and server.connections and not server.paths, done.stderr
         with trusted_by_the_system():
             done = ask_bigquery(program, server)
-        assert server.paths[:1] == ["/token"], done.stderr
-        assert REFUSAL["error"]["message"] in done.stderr, done.stderr
+            assert server.paths[:1] == ["/token"], done.stderr
+            assert REFUSAL["error"]["message"] in done.stderr, done.stderr
+            for scheme in ("s3", "gs"):
+                done = read_object(program, server, f"{scheme}://{scheme}-bucket/orders.jsonl")
+                assert any(f"{scheme}-bucket" in path for path in server.paths), done.stderr

@@ -39,10 +39,10 @@ def make_certificate(scratch):
     run(openssl, *request.split(), *files.split(), cwd=scratch, capture_output=True)
 
 
-def install(python, requirement, scratch, environment):
+def install(python, requirements, scratch, environment):
     run(python, "-m", "venv", scratch / "venv", env=environment)
     pip = [scratch / "venv/bin/pip", "install", "--quiet", "--disable-pip-version-check"]
-    run(*pip, "--no-compile", requirement, "duckdb", cwd=scratch, env=environment)
+    run(*pip, "--no-compile", *requirements, "duckdb", cwd=scratch, env=environment)
 
 
 def main():
@@ -65,9 +65,9 @@ def main():
         programs = [scratch / "venv/bin/stowline"]
         if args.git:
             # pip deletes the clone that it builds in, and that clone's toolchain.
-            install(python, f"stowline[arrow] @ git+{PROJECT.as_uri()}", scratch, environment)
+            install(python, [f"git+{PROJECT.as_uri()}", "pyarrow"], scratch, environment)
         else:
-            install(python, f"{only(args.dist, '*.whl')}[arrow]", scratch, environment)
+            install(python, [f"{only(args.dist, '*.whl')}[arrow]"], scratch, environment)
             (scratch / "a folder").mkdir()
             run("tar", "-xf", only(args.dist, "*-linux-*.tar.gz"), "-C", scratch / "a folder")
             # Through a link, as from a folder on the PATH.

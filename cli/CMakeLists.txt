@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stowline_cli ${sources})
 stowline_settings(stowline_cli)
+stowline_compile_quickly(stowline_cli)
 target_link_libraries(stowline_cli PRIVATE stowline_pipeline CLI11::CLI11)
 set_target_properties(stowline_cli PROPERTIES OUTPUT_NAME stowline)

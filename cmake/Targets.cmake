@@ -11,13 +11,22 @@ function(stowline_settings target)
   endif()
 endfunction()
 
+# For code whose speed nobody can notice: it builds in half the time.
+function(stowline_compile_quickly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endfunction()
+
 # One folder of src/ as one target. USES names the stages below it, LINKS the outside libraries.
+# A COLD stage does no work for each record.
 function(stowline_stage folder)
-  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  cmake_parse_arguments(ARG "COLD" "" "USES;LINKS" ${ARGN})
   string(REPLACE "/" "_" target "stowline_${folder}")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} STATIC ${sources})
   stowline_settings(${target})
+  if(ARG_COLD)
+    stowline_compile_quickly(${target})
+  endif()
   target_include_directories(${target}
     PUBLIC ${PROJECT_SOURCE_DIR}/include
     PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -11,7 +11,7 @@ namespace stowline {
 enum class ErrorKind : std::uint8_t {
   Data,           ///< The data or its schema was refused. Nothing was written.
   Usage,          ///< Bad options or arguments. Nothing was written.
-  Storage,        ///< A local file operation failed. The warehouse is whole.
+  Storage,        ///< A file could not be read or written. The warehouse is whole.
   Destination,    ///< The warehouse failed. Its tables are as they were.
   Conflict,       ///< Another writer changed the tables while this load was planned.
   CommitUnknown,  ///< The answer to a commit was lost. A rerun finds out, and is safe.

@@ -129,6 +129,8 @@ struct CsvOptions {
   std::optional<DecimalMark> decimal_mark;
   /// The line that names the columns. With 0 there is none, and they are `column_1` and so on.
   std::optional<int> header_line;
+
+  bool operator==(const CsvOptions&) const = default;
 };
 
 struct TableOptions {

@@ -55,7 +55,7 @@ struct RunOptions {
 Report run(const Pipeline& pipeline, const RunOptions& options = {});
 
 /// As `run`, with the tables and their records sent to standard input in the frames of
-/// docs/pipe.md. The answers to them go to standard output.
+/// docs/pipe.md. The answers to them go to standard output. Only one such call can run at a time.
 Report run_from_pipe(const Target& target, const RunOptions& options = {});
 
 /// The first half of `run`: writes a sealed package to `folder`, which must be new or empty.

@@ -34,6 +34,7 @@ void query(const Target& target, const std::string& sql, ResultSink& sink,
 
 /// The same, with the result written to `out` as an Arrow IPC stream. From BigQuery, lists and
 /// structs arrive as JSON.
-void query_as_arrow(const Target& target, const std::string& sql, std::ostream& out, const RunOptions& options = {});
+void query_as_arrow(const Target& target, const std::string& sql, std::ostream& out,
+                    const RunOptions& options = {});
 
 }  // namespace stowline

@@ -42,7 +42,7 @@ struct RootReport {
   std::optional<std::string> cursor;
   /// Fields that were null throughout, and so made no column, as `table.column`.
   std::vector<std::string> null_fields;
-  /// What was found out about CSV files, such as `orders.csv: the separator is ";"`.
+  /// What was found out about the input, such as `orders.csv: the separator is ";"`.
   std::vector<std::string> assumed;
 };
 
@@ -68,6 +68,7 @@ struct StatementReport {
   std::optional<std::int64_t> bytes_billed;
   /// The estimate lacks what is read of stored tables, as BigQuery was not asked.
   bool is_lower_bound = false;
+  std::string dataset;  ///< Of `table`.
 };
 
 /// What BigQuery bills for a load, on demand.

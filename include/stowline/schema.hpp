@@ -18,7 +18,8 @@ struct StoredColumn {
 
 struct StoredTable {
   std::string name;
-  /// Empty for a root. More than one where a field is a list in some records and an object in others.
+  /// Empty for a root. More than one where a field is a list in some records and an object in
+  /// others.
   std::vector<std::string> parents;
   std::vector<StoredColumn> columns;
   /// The keys of the last load that named any.
@@ -32,7 +33,8 @@ struct StoredTable {
 
 /// The tables that Stowline or dlt has loaded into the target's dataset, by name, and so with
 /// parents before children. On BigQuery the row counts come from metadata, and cost nothing.
-[[nodiscard]] std::vector<StoredTable> stored_tables(const Target& target, const RunOptions& options = {});
+[[nodiscard]] std::vector<StoredTable> stored_tables(const Target& target,
+                                                     const RunOptions& options = {});
 
 [[nodiscard]] std::string to_json(const std::vector<StoredTable>& tables);
 

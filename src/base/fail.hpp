@@ -22,7 +22,8 @@ template <class... Args>
 }
 
 inline void fail_if_stopped(const std::stop_token& stop) {
-  if (stop.stop_requested()) throw Error(ErrorKind::Interrupted, "interrupted");
+  if (stop.stop_requested())
+    throw Error(ErrorKind::Interrupted, "interrupted; no table is half written");
 }
 
 }  // namespace stowline

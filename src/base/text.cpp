@@ -71,7 +71,9 @@ std::string shown(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) {
-  std::string quoted = shown(trimmed(text.substr(0, text.find('\n'))));
+  // Binary data would fill the screen with escapes.
+  std::string quoted =
+      shown(trimmed(text.substr(0, text.find_first_of(std::string_view("\n\0", 2)))));
   quoted.front() = quoted.back() = '`';
   return quoted;
 }
@@ -166,8 +168,11 @@ std::string json_quoted(std::string_view text) {
 }
 
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {
-  return *std::ranges::min_element(
-      candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+  // Past a slip of the finger, `id` is more likely `order_id` than `gift`.
+  return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
+    const std::size_t edits = edit_distance(word, candidate);
+    return std::pair(edits > 1 && candidate.find(word) == std::string_view::npos, edits);
+  });
 }
 
 }  // namespace stowline

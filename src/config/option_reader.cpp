@@ -199,7 +199,8 @@ YAML::Node OptionReader::parse(const std::string& text) const {
     for (std::size_t i = 1; i < documents.size(); ++i) {
       if (documents[i].IsNull()) continue;
       fail_at(ErrorKind::Usage, place(documents[i]),
-              "a second document starts here; keep one in a file");
+              "a second document starts here; keep one in a file. To load data, use: stowline load "
+              "FILE --into DEST");
     }
     return documents.empty() ? YAML::Node() : documents.front();
   } catch (const YAML::Exception& error) {

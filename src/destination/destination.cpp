@@ -34,7 +34,8 @@ StatementReport describe_step(const Step& step, std::string sql) {
           .table = is_data ? step.table()->name : "",
           .action = std::string(is_data ? step.verb() : ""),
           .access = accesses.at(static_cast<std::size_t>(step.access)),
-          .reason = step.reason};
+          .reason = step.reason,
+          .dataset = is_data ? step.table()->dataset.name : ""};
 }
 
 }  // namespace stowline

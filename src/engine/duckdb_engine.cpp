@@ -68,6 +68,9 @@ class DuckDbEngine::Connection {
     set("entrypoint", "duckdb_adbc_init");
     set("autoinstall_known_extensions", "false");
     set("autoload_known_extensions", "false");
+    // A part is read once, and a full row group is of no more use in memory.
+    set("enable_external_file_cache", "false");
+    set("write_buffer_row_group_count", "1");
     set("threads", std::to_string(settings.workers.threads));
     set("temp_directory", settings.spill_folder.string());
     if (settings.memory > 0) set("memory_limit", fmt::format("{}B", settings.memory));

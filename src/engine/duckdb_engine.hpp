@@ -15,6 +15,9 @@
 
 namespace stowline {
 
+/// How many rows DuckDB gathers in memory before it compresses and writes them.
+inline constexpr std::int64_t duckdb_row_group = 122'880;
+
 struct EngineSettings {
   Workers workers;
   std::uint64_t memory = 0;  ///< 0 leaves it to DuckDB.

@@ -1,15 +1,18 @@
 #include "normalize/arrow_values.hpp"
 
 #include <arrow/array.h>
+#include <arrow/array/builder_nested.h>
 #include <arrow/extension_type.h>
 #include <arrow/util/decimal.h>
 #include <arrow/util/float16.h>
 
 #include <cmath>
 
+#include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "normalize/bad_record.hpp"
+#include "schema/arrow_cells.hpp"
 #include "schema/calendar.hpp"
 #include "schema/numbers.hpp"
 
@@ -17,11 +20,6 @@ namespace stowline {
 namespace {
 
 using Id = arrow::Type;
-
-template <class Native>
-Native raw_at(const arrow::Array& array, std::int64_t slot) {
-  return array.data()->GetValues<Native>(1)[slot];
-}
 
 template <class List>
 std::pair<std::int64_t, std::int64_t> item_range(const arrow::Array& array, std::int64_t slot) {
@@ -77,11 +75,15 @@ void ArrowValues::describe_nested() {
   }
   std::vector<DataType> types;
   types.reserve(members_.size());
-  // Inside a list or a struct, JSON is text like any other.
-  for (const ArrowValues& member : members_)
-    types.push_back(member.kind_ == Kind::Json ? DataType() : member.type_.value_or(DataType()));
+  for (const ArrowValues& member : members_) types.push_back(member.member_type());
   if (!types.empty())
     type_ = is_list_ ? DataType::list_of(types.front()) : DataType::struct_of(names_, types);
+}
+
+// Inside a list or a struct, JSON and numbers with too many digits are text.
+DataType ArrowValues::member_type() const {
+  if (id_ == Id::NA) return DataType::of_nulls();
+  return kind_ == Kind::Json ? DataType() : type_.value_or(DataType());
 }
 
 void ArrowValues::describe_scalar(std::string_view extension) {
@@ -145,15 +147,15 @@ std::optional<std::int64_t> ArrowValues::slot(std::int64_t row) const {
 std::int64_t ArrowValues::whole_at(std::int64_t slot) const {
   switch (id_) {
     case Id::BOOL: return static_cast<const arrow::BooleanArray&>(*array_).Value(slot) ? 1 : 0;
-    case Id::INT8: return std::int64_t{raw_at<std::int8_t>(*array_, slot)};
-    case Id::UINT8: return raw_at<std::uint8_t>(*array_, slot);
-    case Id::INT16: return raw_at<std::int16_t>(*array_, slot);
-    case Id::UINT16: return raw_at<std::uint16_t>(*array_, slot);
-    case Id::UINT32: return raw_at<std::uint32_t>(*array_, slot);
+    case Id::INT8: return std::int64_t{native_at<std::int8_t>(*array_, slot)};
+    case Id::UINT8: return native_at<std::uint8_t>(*array_, slot);
+    case Id::INT16: return native_at<std::int16_t>(*array_, slot);
+    case Id::UINT16: return native_at<std::uint16_t>(*array_, slot);
+    case Id::UINT32: return native_at<std::uint32_t>(*array_, slot);
     case Id::DATE32:
     case Id::TIME32:
-    case Id::INT32: return raw_at<std::int32_t>(*array_, slot);
-    default: return raw_at<std::int64_t>(*array_, slot);
+    case Id::INT32: return native_at<std::int32_t>(*array_, slot);
+    default: return native_at<std::int64_t>(*array_, slot);
   }
 }
 
@@ -209,9 +211,9 @@ Value ArrowValues::decimal_at(std::int64_t slot, std::string& scratch) const {
   if (id_ == Id::DECIMAL256) {
     scratch = static_cast<const arrow::Decimal256Array&>(*array_).FormatValue(slot);
   } else {
-    if (id_ == Id::UINT64) scaled = raw_at<std::uint64_t>(*array_, slot);
-    if (id_ == Id::DECIMAL32) scaled = raw_at<std::int32_t>(*array_, slot);
-    if (id_ == Id::DECIMAL64) scaled = raw_at<std::int64_t>(*array_, slot);
+    if (id_ == Id::UINT64) scaled = native_at<std::uint64_t>(*array_, slot);
+    if (id_ == Id::DECIMAL32) scaled = native_at<std::int32_t>(*array_, slot);
+    if (id_ == Id::DECIMAL64) scaled = native_at<std::int64_t>(*array_, slot);
     if (id_ == Id::DECIMAL128)
       std::memcpy(&scaled, static_cast<const arrow::Decimal128Array&>(*array_).GetValue(slot),
                   sizeof scaled);
@@ -219,7 +221,9 @@ Value ArrowValues::decimal_at(std::int64_t slot, std::string& scratch) const {
                   ? format_decimal(scaled, scale)
                   : fmt::format("{}e{}", scaled, -std::int64_t{scale});
   }
-  return type_ ? Value{.kind = Kind::Decimal, .text = scratch} : decimal_value(scratch);
+  return type_ && scale >= 0 && id_ != Id::DECIMAL256
+             ? Value{.kind = Kind::Decimal, .text = scratch}
+             : decimal_value(scratch, scratch);
 }
 
 Value ArrowValues::scalar(std::int64_t slot, std::string& scratch) const {
@@ -233,10 +237,10 @@ Value ArrowValues::scalar(std::int64_t slot, std::string& scratch) const {
         return {
             .kind = kind_,
             .real =
-                arrow::util::Float16::FromBits(raw_at<std::uint16_t>(*array_, slot)).ToDouble()};
-      return {
-          .kind = kind_,
-          .real = id_ == Id::FLOAT ? raw_at<float>(*array_, slot) : raw_at<double>(*array_, slot)};
+                arrow::util::Float16::FromBits(native_at<std::uint16_t>(*array_, slot)).ToDouble()};
+      return {.kind = kind_,
+              .real = id_ == Id::FLOAT ? native_at<float>(*array_, slot)
+                                       : native_at<double>(*array_, slot)};
     case Kind::Decimal: return decimal_at(slot, scratch);
     case Kind::Text:
     case Kind::Json:
@@ -283,6 +287,32 @@ std::int64_t ArrowValues::append_json(std::int64_t slot, std::string& json) cons
   if (json.back() == ',') json.pop_back();
   json += is_list_ ? ']' : '}';
   return non_finite;
+}
+
+std::int64_t ArrowValues::append_plain(std::int64_t row, arrow::ArrayBuilder& builder) const {
+  const auto found = slot(row);
+  std::int64_t cut = 0;
+  if (!found) {
+    check(builder.AppendNull());
+  } else if (is_list_) {
+    auto& list = static_cast<arrow::ListBuilder&>(builder);
+    check(list.Append());
+    for (auto [item, end] = items(*found); item < end; ++item)
+      cut += members_.front().append_plain(item, *list.value_builder());
+  } else if (!members_.empty()) {
+    auto& structure = static_cast<arrow::StructBuilder&>(builder);
+    check(structure.Append());
+    for (int i = 0; i < structure.num_fields(); ++i)
+      cut += members_[i].append_plain(*found, *structure.field_builder(i));
+  } else {
+    std::string text;
+    std::string scratch;
+    const Value value = kind_ == Kind::Nested ? Value{.text = "{}"} : scalar(*found, text);
+    const Column column{.type = member_type()};
+    append_cell(builder, column.type.name, convert(value, column, scratch).value().cell);
+    cut = value.cut ? 1 : 0;
+  }
+  return cut;
 }
 
 }  // namespace stowline

@@ -38,7 +38,12 @@ class ArrowValues {
   /// Returns how many NaNs and infinities became null.
   std::int64_t append_json(std::int64_t slot, std::string& json) const;
 
+  /// Appends a row's value to a builder for `arrow_type` of this type. Returns how many timestamps
+  /// were cut.
+  std::int64_t append_plain(std::int64_t row, arrow::ArrayBuilder& builder) const;
+
  private:
+  [[nodiscard]] DataType member_type() const;
   void describe_scalar(std::string_view extension);
   void describe_nested();
   [[nodiscard]] std::int64_t whole_at(std::int64_t slot) const;

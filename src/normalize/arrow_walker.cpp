@@ -1,7 +1,7 @@
 #include "normalize/arrow_walker.hpp"
 
 #include <arrow/array.h>
-#include <arrow/compute/cast.h>
+#include <arrow/array/builder_base.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 #include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "normalize/json_walker.hpp"
+#include "read/json_extent.hpp"
 
 namespace stowline {
 
@@ -42,7 +42,8 @@ Field& ArrowWalker::member_of(Field& object, const std::string& name) {
 void ArrowWalker::bind(const ArrowValues& values, Binding& binding, Field& field) {
   binding.field = &field;
   if (values.kind() != Kind::Nested) {
-    if (values.type()) segment_->declare(field, values.kind(), *values.type());
+    if (values.type() || values.kind() == Kind::Decimal)
+      segment_->declare(field, values.kind(), values.type());
   } else if (is_as_is_ && values.type() && !field.keep_whole) {
     segment_->declare(field, Kind::Nested, *values.type());
   }
@@ -87,7 +88,9 @@ void ArrowWalker::read_value(const ArrowValues& values, std::int64_t row, Bindin
       throw BadRecord{
           fmt::format("broken JSON: the field {} has {}", shown(field.path), excerpt(value.text))};
     }
-    return segment_->set(field, value);
+    if (value.kind == Kind::Text && field.is_partition && !is_as_is_)
+      return segment_->set_string(field, value.text);
+    return segment_->set_cell(field, value);
   }
   if (!field.keep_whole && !is_as_is_) {
     return values.is_list() ? read_list(values, *slot, binding)
@@ -101,26 +104,19 @@ void ArrowWalker::read_value(const ArrowValues& values, std::int64_t row, Bindin
 }
 
 void ArrowWalker::keep_schema(const std::vector<std::int64_t>& kept) {
-  const auto rows =
-      std::make_shared<arrow::Int64Array>(std::ssize(kept), arrow::Buffer::Wrap(kept));
   for (int i = 0; i < batch_->num_columns(); ++i) {
     const ArrowValues& values = rows_.members()[i];
     Field& field = member_of(segment_->record(), rows_.member_names()[i]);
     Binding binding;
     bind(values, binding, field);
-    if (!values.type() && values.kind() == Kind::Text) segment_->declare(field, Kind::Text, {});
+    if (!values.type() && values.kind() == Kind::Text)
+      segment_->declare(field, Kind::Text, DataType::of_nulls());
     if (values.kind() != Kind::Nested || !values.type() || field.keep_whole) continue;
-    // Arrow has many layouts for one type. A safe cast to the plainest changes no value.
-    const auto plain = arrow::compute::Cast(std::ssize(kept) == batch_->num_rows()
-                                                ? *batch_->column(i)
-                                                : *take(batch_->column(i), rows),
-                                            arrow_type(*values.type()));
-    if (!plain.ok()) {
-      fail(ErrorKind::Data,
-           "the field {} cannot be stored as {}: {}. Cast it first, or declare the column as json",
-           shown(field.path), values.type()->describe(), plain.status().message());
-    }
-    SegmentBuilder::attach(field, *plain);
+    // Arrow has many layouts for one type, and its own casts between them are not all exact.
+    const auto builder = unwrap(arrow::MakeBuilder(arrow_type(*values.type())));
+    std::int64_t cut = 0;
+    for (const std::int64_t row : kept) cut += values.append_plain(row, *builder);
+    SegmentBuilder::attach(field, unwrap(builder->Finish()), cut);
   }
 }
 

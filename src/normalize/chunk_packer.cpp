@@ -9,6 +9,7 @@
 #include "normalize/arrow_walker.hpp"
 #include "normalize/csv_walker.hpp"
 #include "normalize/json_walker.hpp"
+#include "normalize/marked_values.hpp"
 
 namespace stowline {
 namespace {
@@ -70,7 +71,7 @@ class ChunkPacker {
     if (std::exchange(is_typed_, typed) != typed) flush();
   }
 
-  void set_aside(const BadRecord& bad, std::string_view text) {
+  void set_aside(const BadRecord& bad, std::string_view text, const std::string& type_mark = {}) {
     Location fault = location();
     if (bad.at != nullptr && fault.line > 0)
       fault.line +=
@@ -81,7 +82,9 @@ class ChunkPacker {
                   ? ". Mend it, or set bad records aside with rejects: FILE"
                   : "");
     }
-    result_.rejects += reject_line(fault, bad.reason, text);
+    result_.rejects +=
+        reject_line(fault, bad.reason,
+                    without_marks(text.substr(0, text.find_last_not_of("\r\n") + 1), type_mark));
     ++result_.rejected;
   }
 
@@ -94,7 +97,7 @@ class ChunkPacker {
       try {
         while (!text.empty()) text = json_.add_record(text, place_, *segment_);
       } catch (const BadRecord& bad) {
-        set_aside(bad, trimmed(text).empty() ? text : trimmed(text));
+        set_aside(bad, text, form.type_mark);
       }
       if (segment_->places().size() % 16 == 0 && segment_->is_full()) flush();
     }

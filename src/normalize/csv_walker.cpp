@@ -1,7 +1,5 @@
 #include "normalize/csv_walker.hpp"
 
-#include "normalize/json_walker.hpp"
-
 namespace stowline {
 
 CsvWalker::CsvWalker(const CsvLayout& layout, std::string_view text, std::size_t rows,
@@ -21,12 +19,11 @@ void CsvWalker::add_record(std::size_t row, const Place& place) {
       Field& field = *fields_[i];
       const std::string_view cell = cells_.at(row, i);
       const CsvLayout::Column& column = layout_->columns[i];
-      if (cell.empty()) {
+      if (cell.empty() || (cell[0] == ' ' && column.spelling.spaces_are_empty &&
+                           cell.find_first_not_of(' ') == std::string_view::npos)) {
         if (column.is_named) segment_->set_null(field);
-      } else if (field.keep_whole && (cell[0] == '{' || cell[0] == '[') && is_json_text(cell)) {
-        segment_->set(field, {.kind = Kind::Json, .text = cell});
       } else {
-        segment_->set(field, column.spelling.read(cell, scratch_));
+        segment_->set_cell(field, column.spelling.read(cell, scratch_));
       }
     }
   } catch (const BadRecord&) {

@@ -264,12 +264,6 @@ void JsonWalker::set_type_mark(const std::string& mark) {
   parser_->type_mark = mark;
 }
 
-bool is_json_text(std::string_view text) {
-  thread_local simdjson::dom::parser parser;
-  const simdjson::error_code error = parser.parse(text.data(), text.size()).error();
-  return error == simdjson::SUCCESS || error == simdjson::BIGINT_ERROR;
-}
-
 std::int64_t JsonWalker::non_finite() const {
   return parser_->non_finite;
 }

@@ -33,7 +33,4 @@ class JsonWalker {
   std::unique_ptr<Parser> parser_;
 };
 
-/// Whether the text is one whole JSON value.
-bool is_json_text(std::string_view text);
-
 }  // namespace stowline

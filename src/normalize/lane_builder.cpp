@@ -67,11 +67,11 @@ void LaneBuilder::truncate(std::uint32_t row) {
   texts_.bytes.resize(static_cast<std::size_t>(texts_.offsets.back()));
 }
 
-void LaneBuilder::declare(const DataType& type) {
+void LaneBuilder::declare(const std::optional<DataType>& type) {
   if (!std::exchange(is_declared_, true) && empty()) {
     info_.source_type = type;
   } else if (info_.source_type) {
-    info_.source_type = common_type(*info_.source_type, type);
+    info_.source_type = type ? common_type(*info_.source_type, *type) : std::nullopt;
   }
 }
 

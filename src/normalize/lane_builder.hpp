@@ -28,9 +28,12 @@ class LaneBuilder {
   }
 
   /// Says that the values from now on are of a type.
-  void declare(const DataType& type);
+  void declare(const std::optional<DataType>& type);
   /// Sets the array of a lane of nested values. Returns false if it has one already.
-  bool attach(ArrayPtr values) { return !std::exchange(attached_, std::move(values)); }
+  bool attach(ArrayPtr values, std::int64_t cut_timestamps) {
+    info_.cut_timestamps = cut_timestamps;
+    return !std::exchange(attached_, std::move(values));
+  }
   [[nodiscard]] bool is_declared() const { return is_declared_; }
   [[nodiscard]] const std::string& column() const { return info_.column; }
 

@@ -24,7 +24,7 @@ std::optional<Value> read_marked_value(std::string_view marked, std::string& scr
       if (const auto days = parse_date(text)) return Value{.kind = Kind::Date, .integer = *days};
       break;
     case 'n':
-      if (classify_number(text)) return decimal_value(text);
+      if (classify_number(text)) return decimal_value(text, scratch);
       break;
     case 'b':
       if (auto bytes = from_base64(text))
@@ -33,6 +33,16 @@ std::optional<Value> read_marked_value(std::string_view marked, std::string& scr
     default: break;
   }
   return std::nullopt;
+}
+
+std::string without_marks(std::string_view json, const std::string& type_mark) {
+  if (type_mark.empty()) return std::string(json);
+  std::string plain;
+  for (auto at = json.find(type_mark); at != std::string_view::npos; at = json.find(type_mark)) {
+    plain += json.substr(0, at);
+    json.remove_prefix(std::min(at + type_mark.size() + 1, json.size()));
+  }
+  return plain.append(json);
 }
 
 }  // namespace stowline

@@ -11,4 +11,7 @@ namespace stowline {
 /// The result may point into `scratch`.
 std::optional<Value> read_marked_value(std::string_view marked, std::string& scratch);
 
+/// JSON text with its typed values as plain strings. The mark may be empty.
+std::string without_marks(std::string_view json, const std::string& type_mark);
+
 }  // namespace stowline

@@ -72,7 +72,9 @@ Field& SegmentBuilder::new_field(TableBuilder& table, std::string path, std::str
   field.path = std::move(path);
   field.column_name = std::move(column_name);
   field.levels_left = levels_left;
-  field.keep_whole = levels_left <= 0 || rules_->is_json(table.name, field.column_name);
+  field.is_json = rules_->is_json(table.name, field.column_name);
+  field.is_partition = rules_->is_partition(table.name, field.column_name);
+  field.keep_whole = levels_left <= 0 || field.is_json;
   field.always_text = rules_->is_text(table.name, field.column_name);
   field.dates_as_text = rules_->keeps_dates_as_text(table.name, field.column_name);
   return field;
@@ -98,15 +100,15 @@ Field& SegmentBuilder::member(Field& object, const std::string& key) {
   return known != object.members.end() ? *known->second : add_member(object, token, key);
 }
 
-void SegmentBuilder::declare(Field& field, Kind kind, const DataType& type) {
+void SegmentBuilder::declare(Field& field, Kind kind, const std::optional<DataType>& type) {
   LaneBuilder*& lane = open_column(field).lanes.at(static_cast<std::size_t>(kind));
   if (lane == nullptr) lane = &open_lane(field, kind);
   lane->declare(type);
 }
 
-void SegmentBuilder::attach(const Field& field, ArrayPtr values) {
+void SegmentBuilder::attach(const Field& field, ArrayPtr values, std::int64_t cut_timestamps) {
   LaneBuilder& lane = *field.column->lanes.at(static_cast<std::size_t>(Kind::Nested));
-  if (!lane.attach(std::move(values))) {
+  if (!lane.attach(std::move(values), cut_timestamps)) {
     fail(ErrorKind::Data, "two fields both map to column {}. Give one another name with {}",
          field.column_name, rename_advice(field));
   }

@@ -14,6 +14,7 @@
 #include "normalize/lane_builder.hpp"
 #include "normalize/shape_rules.hpp"
 #include "read/chunk.hpp"
+#include "read/json_extent.hpp"
 
 namespace stowline {
 
@@ -66,6 +67,8 @@ struct Field {
   /// The same for a field directly in this one's row. A nested table costs one level from there,
   /// whatever objects surround its list.
   int row_levels = 0;
+  bool is_json = false;
+  bool is_partition = false;
   bool keep_whole = false;
   bool always_text = false;
   bool dates_as_text = false;
@@ -121,14 +124,23 @@ class SegmentBuilder {
     set(field, value.kind == Kind::DateText && field.dates_as_text ? Value{.text = text} : value);
   }
 
+  /// For sources that can hold JSON only as text: in a json column, such text is read as JSON.
+  void set_cell(Field& field, Value value) {
+    if (field.is_json && value.kind == Kind::Text &&
+        (value.text.starts_with('{') || value.text.starts_with('[')) && is_json_text(value.text))
+      value.kind = Kind::Json;
+    set(field, value);
+  }
+
   void set_null(Field& field) {
     if (field.column == nullptr) open_column(field);
   }
 
-  /// Says that the field's values of this kind, if any, are of a type.
-  void declare(Field& field, Kind kind, const DataType& type);
+  /// Says that the field's values of this kind, if any, are of a type, or of none that holds them
+  /// all.
+  void declare(Field& field, Kind kind, const std::optional<DataType>& type);
   /// Gives the field's nested values as an array, with a slot for each row of its table.
-  static void attach(const Field& field, ArrayPtr values);
+  static void attach(const Field& field, ArrayPtr values, std::int64_t cut_timestamps);
 
   /// Whether the rows so far would take too much memory as dense columns.
   [[nodiscard]] bool is_full() const;

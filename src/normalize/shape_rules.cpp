@@ -47,6 +47,11 @@ bool ShapeRules::is_json(const std::string& table, const std::string& column) co
   return stored != stored_json_columns_.end() && stored->second.contains(column);
 }
 
+bool ShapeRules::is_partition(const std::string& table, const std::string& column) const {
+  const ColumnHint* hint = hint_for(table, column);
+  return hint != nullptr && hint->partition && !ignores_unfit_partitions(*options_);
+}
+
 bool ShapeRules::is_text(const std::string& table, const std::string& column) const {
   const ColumnHint* hint = hint_for(table, column);
   return hint != nullptr && hint->data_type == TypeName::Text;

@@ -26,6 +26,7 @@ class ShapeRules {
                                         std::string_view path) const;
   /// Whether objects and lists in this column stay whole.
   [[nodiscard]] bool is_json(const std::string& table, const std::string& column) const;
+  [[nodiscard]] bool is_partition(const std::string& table, const std::string& column) const;
   /// Whether strings in this column will most likely be stored as text, whatever they look like.
   /// It saves work, and changes no result.
   [[nodiscard]] bool is_text(const std::string& table, const std::string& column) const;

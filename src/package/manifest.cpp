@@ -9,9 +9,11 @@
 
 namespace stowline {
 
-std::int64_t PackedLoad::records() const {
+std::int64_t PackedLoad::rows_of(const std::string& name) const {
   std::int64_t count = 0;
-  for (const Segment& segment : segments) count += segment.parts.front().rows;
+  for (const Segment& segment : segments) {
+    if (const Part* part = find_by(segment.parts, &Part::table, name)) count += part->rows;
+  }
   return count;
 }
 

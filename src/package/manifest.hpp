@@ -84,7 +84,9 @@ struct PackedLoad {
   /// What was found out about the input, each after the name of a file.
   std::vector<std::string> assumed;
 
-  [[nodiscard]] std::int64_t records() const;
+  [[nodiscard]] std::int64_t records() const { return rows_of(""); }
+  /// `name` is as `Part::table`.
+  [[nodiscard]] std::int64_t rows_of(const std::string& name) const;
   /// Whether there is anything to make a table of: a record, or the schema of an empty frame.
   [[nodiscard]] bool has_columns() const { return !segments.empty(); }
   /// Takes in what another share of the same input found. Refuses a load past the limits.

@@ -5,7 +5,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
-#include "base/text.hpp"
+#include "destination/duckdb/duckdb_file.hpp"
 #include "ledger/ledger.hpp"
 #include "pipeline/operations.hpp"
 #include "pipeline/targets.hpp"
@@ -151,7 +151,7 @@ std::vector<PastLoad> past_loads(const Target& target, const RunOptions& options
 std::vector<StoredTable> stored_tables(const Target& target, const RunOptions& options) {
   return reading_ledger(target, options, [&](Destination& destination, Ledger& ledger) {
     if (project_of(target).empty() && !std::filesystem::exists(target.destination))
-      fail(ErrorKind::Usage, "there is no database at {}", shown(target.destination));
+      throw no_database_at(target.destination);
     std::vector<StoredTable> tables;
     for (const std::string& root : ledger.roots()) {
       for (const auto& [name, table] : ledger.family(root))

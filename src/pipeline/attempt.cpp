@@ -7,6 +7,7 @@
 #include "base/clock.hpp"
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "package/parquet_file.hpp"
 #include "pipeline/already_applied.hpp"
 #include "pipeline/targets.hpp"
@@ -15,6 +16,19 @@
 
 namespace stowline {
 namespace {
+
+// To DuckDB two such names are one table, which must not get two sets of receipts.
+void require_stored_spelling(const TableRef& root, const Ledger& ledger) {
+  for (const std::string& known : ledger.roots()) {
+    if (root.dataset.project.empty() && known != root.name &&
+        equals_ignoring_case(known, root.name)) {
+      fail(ErrorKind::Usage,
+           "the table {} is stored as {}; write its name that way, which in upper case takes "
+           "layout: as-is",
+           root.name, known);
+    }
+  }
+}
 
 void assume_stored(PreparedLoad& load) {
   for (PreparedTable& table : load.tables) table.stored = table.target;
@@ -67,6 +81,7 @@ bool Attempt::has_landed(const std::vector<CombinedLoad>& loads, const Report& r
 void Attempt::plan(const std::vector<CombinedLoad>& loads, ReportBuilder& report) {
   for (const CombinedLoad& combined : loads) {
     const TableRef root = root_of(combined.load);
+    require_stored_spelling(root, books_of(root.dataset).ledger);
     if (is_already_applied(*destination_, books_of(root.dataset).ledger, root.name,
                            combined.load.options, job_.intent.trx_id, combined.package_ids())) {
       report.add_skipped(root, combined.load);

@@ -22,8 +22,14 @@ class Committer {
         loads_(combine_packages(job.packages)),
         budget_(options),
         spending_(std::make_shared<Spending>(options.max_bytes_billed)) {
-    for (const CombinedLoad& combined : loads_)
+    for (const CombinedLoad& combined : loads_) {
       validate_commit_mode(job.intent.target, combined.load.table, combined.load.options);
+      for (const PackedTable& table : combined.load.tables) {
+        const std::int64_t rows = combined.load.rows_of(table.name);
+        budget_.allow_for(table.columns.size(), rows);
+        rows_ += rows;
+      }
+    }
   }
 
   Report run() {
@@ -59,7 +65,7 @@ class Committer {
   }
 
   Report attempt() {
-    meter_.update([&](Progress& progress) { progress.rows_read = packed_rows(); });
+    meter_.update([&](Progress& progress) { progress.rows_read = rows_; });
     meter_.enter(Progress::Stage::Preparing);
     auto current = open();
     // What was read before an earlier load was finished is out of date.
@@ -89,16 +95,6 @@ class Committer {
     return std::move(report).finish();
   }
 
-  [[nodiscard]] std::int64_t packed_rows() const {
-    std::int64_t rows = 0;
-    for (const CombinedLoad& combined : loads_) {
-      for (const Segment& segment : combined.load.segments) {
-        for (const Part& part : segment.parts) rows += part.rows;
-      }
-    }
-    return rows;
-  }
-
   [[nodiscard]] Report with_bill(Report report) const {
     for (const std::string& id : finished_)
       report.warnings.push_back(fmt::format(
@@ -122,6 +118,7 @@ class Committer {
   ProgressMeter& meter_;
   std::vector<CombinedLoad> loads_;
   Budget budget_;
+  std::int64_t rows_ = 0;
   std::shared_ptr<Spending> spending_;
   std::vector<std::string> finished_;
   /// The report of the last attempt that got as far as its commit.

@@ -21,6 +21,10 @@
 namespace stowline {
 namespace {
 
+std::string source_name(const TableInput& input) {
+  return "the data for " + input.table.name;
+}
+
 struct PipedTable {
   TableInput* input = nullptr;
   /// Null if the table's records are not needed.
@@ -120,9 +124,8 @@ class PipeReceiver {
       fail(ErrorKind::Usage, "standard input is the pipe, and cannot be a table's input too");
     load_.look_ahead({&input}, options.incremental.has_value());
     answer(input);
-    Normalizer* normalizer = input.is_applied
-                                 ? nullptr
-                                 : &load_.packer().read(input, "the data for " + input.table.name);
+    Normalizer* normalizer =
+        input.is_applied ? nullptr : &load_.packer().read(input, source_name(input));
     tables_.push_back({&input, normalizer, Chunk(budget_.chunk_bytes())});
   }
 
@@ -139,8 +142,7 @@ class PipeReceiver {
 
   static void require_no_file_options(const TableInput& input) {
     const TableOptions& options = input.options;
-    const bool has_csv =
-        !options.csv.separator.empty() || options.csv.decimal_mark || options.csv.header_line;
+    const bool has_csv = options.csv != CsvOptions();
     if (input.files.empty() && (has_csv || options.format || !options.records_path.empty())) {
       fail(ErrorKind::Usage,
            "{} says how to read files, and {} gets its records from a program. Leave it out",
@@ -161,11 +163,12 @@ class PipeReceiver {
     }
     table.waiting.begin_run(Chunk::Json{type_mark_});
     while (!lines.empty()) {
-      const std::string_view line = lines.substr(0, lines.find('\n'));
-      lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+      const std::size_t end = std::min(lines.find('\n'), lines.size());
+      const std::string_view line = trimmed(lines.substr(0, end));
+      lines.remove_prefix(std::min(end + 1, lines.size()));
       if (line.empty()) continue;
       if (line.size() > limits::record_bytes) {
-        fail_at(ErrorKind::Data, {"the data for " + table.input->table.name, 0, table.records + 1},
+        fail_at(ErrorKind::Data, {source_name(*table.input), 0, table.records + 1},
                 "a record is larger than the limit of {} MiB. Send the records that it holds one "
                 "by one",
                 limits::record_bytes >> 20U);
@@ -179,9 +182,9 @@ class PipeReceiver {
 
   void add_arrow(PipedTable& table, std::string_view stream) {
     require_no_file_options(*table.input);
-    const auto source = open_arrow_stream(std::make_unique<MemoryStream>(stream),
-                                          {"the data for " + table.input->table.name,
-                                           table.source(), budget_.chunk_bytes(), table.records});
+    const auto source = open_arrow_stream(
+        std::make_unique<MemoryStream>(stream),
+        {source_name(*table.input), table.source(), budget_.chunk_bytes(), table.records});
     while (source->fill(table.waiting)) hand_over(table);
     table.records += source->records();
   }

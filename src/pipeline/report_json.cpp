@@ -103,6 +103,7 @@ std::string to_json(const Report& report) {
       {"statements", json_list(report.statements,
                                [](const StatementReport& statement) -> ReportJson {
                                  return {{"sql", statement.sql},
+                                         {"dataset", text_or_null(statement.dataset)},
                                          {"table", text_or_null(statement.table)},
                                          {"action", text_or_null(statement.action)},
                                          {"access", statement.access},

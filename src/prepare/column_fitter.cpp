@@ -51,11 +51,11 @@ ArrayPtr ColumnFitter::fit(const std::string& name) {
   if (has_own_and_copy) {
     for (std::int64_t row = 0; row < part_->rows; ++row) check_copy(column, lanes, row);
   }
-  if (lanes.size() == 1 && lanes[0].info.kind == Kind::Nested &&
-      warehouse_can_cast(lanes[0].info, column))
-    return lanes[0].values;
-  if (lanes.size() == 1 && overflow == overflow_.end() &&
-      is_stored_as_is(lanes[0].info.kind, column)) {
+  const auto needs_no_work = [&](const LaneInfo& lane) {
+    return lane.kind == Kind::Nested ? warehouse_can_cast(lane, column)
+                                     : is_stored_as_is(lane.kind, column);
+  };
+  if (lanes.size() == 1 && overflow == overflow_.end() && needs_no_work(lanes[0].info)) {
     findings_.count("timestamps_cut", lanes[0].info.cut_timestamps);
     return lanes[0].values;
   }
@@ -89,8 +89,9 @@ ArrayPtr ColumnFitter::convert_all(const Column& column, const std::vector<Lane>
               shown(lane->info.path), describe(lane->at(row)), describe(arrivals.front().second),
               column.name);
     }
+    const Value value = arrives ? arrivals.front().second : lane->at(row);
     const auto converted =
-        convert(arrives ? arrivals.front().second : lane->at(row), column, scratch);
+        is_other_sort(value, column) ? std::nullopt : convert(value, column, scratch);
     if (arrives) arrivals = arrivals.subspan(1);
     if (!converted) {
       set_aside(column, *lane, row);
@@ -104,6 +105,13 @@ ArrayPtr ColumnFitter::convert_all(const Column& column, const std::vector<Lane>
   findings_.count("timestamps_cut", cut);
   findings_.count("doubles_rounded", rounded);
   return builder.finish(part_->rows);
+}
+
+// As-is, bytes do not become text, nor text bytes, nor a list its JSON, unless a hint says so.
+bool ColumnFitter::is_other_sort(const Value& value, const Column& column) const {
+  return options_->layout == Layout::AsIs && !column.declared &&
+         (value.kind == Kind::Nested ||
+          (value.kind == Kind::Binary) != column.type.is(TypeName::Binary));
 }
 
 void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_t row) {
@@ -149,6 +157,9 @@ void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_
 
   std::string scratch;
   for (Column& variant : variant_columns(column.name, value.kind)) {
+    // Big integers share the variant's name with decimals, and every part must give it one type.
+    if (variant.type.is(TypeName::Decimal) && table_->with_decimals.contains(column.name))
+      variant.type = natural_type(Kind::Decimal);
     if (const Column* existing = table_->target.columns.find(variant.name)) variant = *existing;
     if (!convert(value, variant, scratch)) continue;
     const auto [entry, is_first] = overflow_.try_emplace(variant.name, Overflow{.column = variant});
@@ -208,12 +219,12 @@ void ColumnFitter::require_values(const std::string& name, const ArrayPtr& value
   for (std::int64_t row = 0; row < part_->rows; ++row) {
     if ((values && values->IsValid(row)) || !must_have_value(name, verdicts_[row])) continue;
     const std::vector<std::string_view> known(table_->named.begin(), table_->named.end());
-    const bool is_unknown = !table_->named.contains(name) && !known.empty();
-    fail_at(ErrorKind::Data, reader_->locate(*part_, row), "{}.{} is null or missing, but {}{}",
-            table_->target.ref.name, name, reason->second,
-            is_unknown
-                ? fmt::format(". No record has that field; the nearest is {}", nearest(name, known))
-                : "");
+    const std::string guess =
+        table_->named.contains(name) || known.empty()
+            ? ""
+            : fmt::format(" (no record has that field; the nearest is {})", nearest(name, known));
+    fail_at(ErrorKind::Data, reader_->locate(*part_, row), "{}.{} is null or missing{}, but {}",
+            table_->target.ref.name, name, guess, reason->second);
   }
 }
 

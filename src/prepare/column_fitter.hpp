@@ -46,6 +46,7 @@ class ColumnFitter {
  private:
   std::vector<Lane> sources(const std::string& name);
   ArrayPtr convert_all(const Column& column, const std::vector<Lane>& lanes);
+  [[nodiscard]] bool is_other_sort(const Value& value, const Column& column) const;
   void set_aside(const Column& column, const Lane& lane, std::int64_t row);
   void check_copy(const Column& column, const std::vector<Lane>& lanes, std::int64_t row);
   [[nodiscard]] bool must_have_value(const std::string& name, Verdict verdict) const;

@@ -10,6 +10,14 @@ namespace stowline {
 namespace {
 
 std::string_view canonical_text(Value value, std::string& scratch) {
+  if (value.kind == Kind::LocalTimestamp) value.kind = Kind::Timestamp;
+  if (value.kind == Kind::Decimal) {
+    std::string_view digits = value.text;
+    if (digits.find('.') != std::string_view::npos)
+      digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+    if (digits.ends_with('.')) digits.remove_suffix(1);
+    value = classify_number(digits).value();
+  }
   if (value.kind == Kind::Float && std::abs(value.real) < 1e15 &&
       std::trunc(value.real) == value.real) {
     value = {.kind = Kind::Integer, .integer = static_cast<std::int64_t>(value.real)};

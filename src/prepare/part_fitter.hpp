@@ -9,7 +9,7 @@
 
 namespace stowline {
 
-/// A Parquet file whose fields have their columns' types.
+/// A Parquet file whose fields have their columns' types, or get them by an exact cast.
 struct FittedPart {
   std::string table;
   Path file;

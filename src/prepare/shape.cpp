@@ -95,7 +95,8 @@ std::string LoadShape::root_column(const TableOptions& options, const std::strin
 
 LoadShape shape_load(const PrepareContext& context, Findings& findings) {
   const TableOptions& options = context.options();
-  LoadShape shape{.mode = write_mode(options), .tables = find_tables(context)};
+  LoadShape shape{
+      .mode = write_mode(options), .layout = options.layout, .tables = find_tables(context)};
   if (options.write_disposition.recreate && context.load.has_columns())
     drop_for_recreate(context.load, shape);
 

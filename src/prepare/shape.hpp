@@ -25,6 +25,8 @@ struct TableShape {
   std::map<std::string, std::string> required;
   /// Columns that have one value in all the load's rows.
   std::map<std::string, Literal> constants;
+  /// Columns with values that their source calls decimals.
+  std::set<std::string> with_decimals;
   /// The nested table's own destination_scope.
   std::string scope;
 
@@ -33,6 +35,7 @@ struct TableShape {
 
 struct LoadShape {
   WriteMode mode = WriteMode::Append;
+  Layout layout = Layout::Linked;
   /// The root first, and parents before children.
   std::vector<TableShape> tables;
   /// Stored tables that `recreate` replaces.

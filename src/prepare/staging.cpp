@@ -45,9 +45,9 @@ StagedTable staged_table(const LoadShape& shape, const TableShape& table,
     } else if (fields.contains(column.name)) {
       staged.columns.push_back({column.name, column.type});
     } else {
-      const bool is_set =
-          table.named.contains(column.name) ||
-          (shape.mode == WriteMode::Changes && is_below_named_field(table, column.name));
+      const bool is_set = table.named.contains(column.name) ||
+                          (shape.mode == WriteMode::Changes && shape.layout == Layout::Linked &&
+                           is_below_named_field(table, column.name));
       staged.columns.push_back(
           {column.name, column.type, Literal{column.type, std::nullopt}, is_set});
     }

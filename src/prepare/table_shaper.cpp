@@ -3,7 +3,6 @@
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "ledger/ledger_writer.hpp"
 #include "schema/names.hpp"
 
 namespace stowline {
@@ -28,14 +27,20 @@ TableShaper::TableShaper(const PrepareContext& context, LoadShape& load, TableSh
 }
 
 void TableShaper::observe() {
+  if (options_.layout == Layout::AsIs) {
+    for (const auto& [from, to] : options_.rename) spellings_[ascii_lower(to)] = to;
+  }
+  if (!table_.is_root()) table_.with_decimals = load_.root().with_decimals;
   for (const Segment& segment : context_.load.segments) {
     const Part* part = find_by(segment.parts, &Part::table, table_.suffix);
     if (part == nullptr) continue;
     for (const LaneInfo& lane : part->lanes) {
+      if (lane.kind == Kind::Decimal) table_.with_decimals.insert(lane.column);
       if (lane.inherited) continue;
       Observed& observed = observed_[lane.column];
       if (lane.values > 0) add_once(observed.kinds, lane.kind);
-      if (lane.source_type) add_once(observed.source_types, *lane.source_type);
+      if (lane.source_type && lane.source_type != DataType::of_nulls())
+        add_once(observed.source_types, *lane.source_type);
       observed.has_untyped_values |= !lane.source_type;
       if (options_.layout == Layout::AsIs && equals_ignoring_case(lane.path, lane.column))
         spellings_.try_emplace(lane.column, lane.path);
@@ -170,25 +175,6 @@ bool TableShaper::is_compared(const std::string& name, const ColumnHint& hint) c
                              load_.root_column(options_, incremental->cursor_path) == name);
 }
 
-// With a misspelt name every row, old and new, would lie in the null partition, and be replaced.
-void TableShaper::require_partition_field(const std::string& name) const {
-  const bool is_stored = table_.stored && table_.stored->columns.has(name);
-  if (!table_.is_root() || load_.mode != WriteMode::ReplacePartitions || is_stored ||
-      table_.named.empty())
-    return;
-  if (!table_.named.contains(name)) {
-    fail(ErrorKind::Data, "no record has the partition column {}; the nearest field is {}",
-         shown(name), nearest(name, {table_.named.begin(), table_.named.end()}));
-  }
-  if (table_.stored && has_null(name)) {
-    fail(ErrorKind::Data,
-         "{0} is new to {1}, so all the stored rows lie in its null partition, and the load's "
-         "records with no {0} would replace them. "
-         "If that is meant, add the column by hand first",
-         name, table_.target.ref.name);
-  }
-}
-
 bool TableShaper::has_null(const std::string& name) const {
   std::int64_t nulls = 0;
   for (const Segment& segment : context_.load.segments) {
@@ -253,54 +239,6 @@ void TableShaper::apply_hint(Column& column, const ColumnHint& hint, bool is_new
        table_.target.ref.name, column.name, column.type.describe(), declared->describe(),
        can_alter ? "alter the column with type_conflict: widen"
                  : "rebuild the table with {disposition: replace, recreate: true}");
-}
-
-void TableShaper::set_partitioning() {
-  Table& target = table_.target;
-  std::optional<Partitioning> wanted;
-  for (const auto& [name, hint] : hints_) {
-    if (hint.partition) wanted = {name, *hint.partition};
-  }
-  const auto& roots = load_.root().target.lineage.partitioning;
-  const bool inherits =
-      roots && is_copied(roots->column) &&
-      (load_.mode == WriteMode::ReplacePartitions || !target.lineage.partitioning);
-  if (!wanted && inherits &&
-      target.columns.at(roots->column).type == load_.root().target.columns.at(roots->column).type)
-    wanted = roots;
-
-  if (wanted && (!target.columns.has(wanted->column) ||
-                 !can_partition(target.columns.at(wanted->column).type, wanted->rule))) {
-    const std::string type = target.columns.has(wanted->column)
-                                 ? target.columns.at(wanted->column).type.describe()
-                                 : "null throughout";
-    const std::string complaint =
-        fmt::format("{} cannot be partitioned on {}, as that column is {}", target.ref.name,
-                    wanted->describe(), type);
-    if (!ignores_unfit_partitions(options_)) {
-      fail(ErrorKind::Data,
-           "{}. Alter the column's type, or rebuild the table with {{disposition: replace, "
-           "recreate: true}}",
-           complaint);
-    }
-    findings_.warnings.push_back(complaint + "; the hint has no effect");
-    wanted.reset();
-  }
-  auto& partitioning = target.lineage.partitioning;
-  if (wanted && partitioning && *wanted != *partitioning) {
-    fail(ErrorKind::Data,
-         "{} is partitioned on {}, but the hints ask for {}. Change the hints, or migrate the "
-         "table with this SQL and load again:\n  {}{}",
-         target.ref.name, partitioning->describe(), wanted->describe(),
-         context_.destination.dialect().repartition(target, *wanted),
-         forget_partitioning_sql(context_.destination.dialect(), load_.root().target.ref));
-  }
-  if (wanted) partitioning = wanted;
-  if (partitioning && !target.columns.has(partitioning->column)) partitioning.reset();
-  if (!partitioning) return;
-  table_.exact.emplace(partitioning->column, "partition column");
-  if (table_.stored && !table_.is_root() && !table_.stored->columns.has(partitioning->column))
-    add_once(target.lineage.unfilled, partitioning->column);
 }
 
 void TableShaper::add_link_columns() {

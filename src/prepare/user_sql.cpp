@@ -160,17 +160,20 @@ void check_scope(const PrepareContext& context, const LoadShape& shape, const Ta
     return;
   }
   const bool has_ids = options.layout == Layout::Linked;
-  query.outputs = {{has_ids ? link::id : table.target.columns.begin()->name}};
+  query.outputs.clear();
+  if (has_ids) query.outputs.push_back({link::id});
+  const std::size_t first_value = query.outputs.size();
   query.limit = 1;
   for (const Column& column : table.target.columns) {
     if (column.type.foreign.empty() && scope.mentions(column.name))
       query.outputs.push_back({column.name});
   }
-  const Row example = context.destination.rows(query).at(0);
+  const Row example = query.outputs.empty() ? Row() : context.destination.rows(query).at(0);
   std::string values;
-  for (std::size_t i = 1; i < example.size(); ++i) {
-    values += fmt::format("{} {} is {}", i == 1 ? "; here" : " and", query.outputs[i].column,
-                          example[i].text ? shown(*example[i].text) : "null");
+  for (std::size_t i = first_value; i < example.size(); ++i) {
+    values +=
+        fmt::format("{} {} is {}", i == first_value ? "; here" : " and", query.outputs[i].column,
+                    example[i].text ? shown(*example[i].text) : "null");
   }
   fail_at(ErrorKind::Data,
           has_ids ? locate_row(context, table, example[0].text.value()) : Location(),

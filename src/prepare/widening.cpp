@@ -72,12 +72,13 @@ void require_alterable(const PrepareContext& context, const TableShape& table, c
   if (!wider.is(TypeName::Double) || stored.type.is(TypeName::Double) ||
       write_mode(context.options()) == WriteMode::Replace)
     return;
-  const auto changed =
-      context.destination.rows({.from = {target.ref},
-                                .outputs = {{stored.name}},
-                                .where = {ChangesAsDouble{stored}},
-                                .limit = 1,
-                                .purpose = "finds values that widening would change"});
+  const auto changed = context.destination.rows(
+      {.from = {target.ref},
+       .outputs = {{stored.name}},
+       .where = {ChangesAsDouble{stored}},
+       .limit = 1,
+       .purpose = "finds values that widening would change",
+       .is_asked_for = context.options().evolution_engine == EvolutionEngine::Iceberg});
   if (!changed.empty()) {
     fail(ErrorKind::Data,
          "{}: the stored value {} would change. Use type_conflict: variant, or declare a decimal "

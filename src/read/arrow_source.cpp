@@ -1,5 +1,6 @@
 #include "read/arrow_source.hpp"
 
+#include <arrow/array/data.h>
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
@@ -20,6 +21,16 @@ namespace stowline {
 namespace {
 
 using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
+
+// What a dictionary's values take once each row has its own.
+std::int64_t repeated_bytes(const arrow::ArrayData& data) {
+  std::int64_t bytes = 0;
+  if (data.dictionary)
+    bytes = data.length * (arrow::util::TotalBufferSize(*data.dictionary) /
+                           std::max<std::int64_t>(data.dictionary->length, 1));
+  for (const auto& child : data.child_data) bytes += repeated_bytes(*child);
+  return bytes;
+}
 
 // Cuts a reader's batches to size, and gives an input with no rows one empty batch for its schema.
 class BatchSource : public RecordSource {
@@ -75,8 +86,9 @@ class BatchSource : public RecordSource {
     if (!rest_) return false;
     // Offsets, dictionary indexes and UTF-8 are whatever the file says until they are checked.
     require(rest_->ValidateFull());
-    const auto bytes =
+    auto bytes =
         arrow::util::ReferencedBufferSize(*rest_).ValueOr(arrow::util::TotalBufferSize(*rest_));
+    for (const auto& column : rest_->column_data()) bytes += repeated_bytes(*column);
     // A row takes at least this much once it is in lanes, however small its values are.
     const std::int64_t least = sizeof(Chunk::Record) + (std::int64_t{4} * rest_->num_columns());
     row_bytes_ = static_cast<std::size_t>(

@@ -64,15 +64,32 @@ bool take_groups(std::string_view& text, std::size_t first, DecimalMark mark, st
                          (pairs == 0 || pairs == groups - 1) && !may_be_address);
 }
 
+bool has_bookkeepers_sign(std::string_view text) {
+  return text.ends_with('-') || (text.starts_with('(') && text.ends_with(')'));
+}
+
 // The number in JSON's syntax, which is left in `token`.
 std::optional<Value> number_with_mark(std::string_view text, DecimalMark mark, std::string& token) {
-  token = take_prefix(text, "-") || take_prefix(text, "\u2212") ? "-" : "";
+  // These signs count on amounts only, as +4930123 and (30) are parts of phone numbers.
+  const bool needs_fraction = has_bookkeepers_sign(text) || text.starts_with('+');
+  if (has_bookkeepers_sign(text)) {
+    if (text.back() == ')') text.remove_prefix(1);
+    text.remove_suffix(1);
+    token = "-";
+  } else {
+    token = !take_prefix(text, "+") && (take_prefix(text, "-") || take_prefix(text, "\u2212")) ? "-"
+                                                                                               : "";
+  }
   const bool starts_with_zero = text.starts_with('0');
   const std::size_t first = take_digits(text, token);
   if (first > 0 && !starts_with_zero && !take_groups(text, first, mark, token)) return std::nullopt;
   if (take_prefix(text, mark == DecimalMark::Point ? "." : ",")) {
     token += first == 0 && mark == DecimalMark::Point ? "0." : ".";
-    take_digits(text, token);
+    const std::size_t fraction = take_digits(text, token);
+    // So is +49.30123456, and (1,234) may well be a whole amount.
+    if (needs_fraction && fraction > 2) return std::nullopt;
+  } else if (needs_fraction) {
+    return std::nullopt;
   }
   if (!text.empty() && text[0] != 'e' && text[0] != 'E') return std::nullopt;
   return classify_number(token += text);
@@ -83,8 +100,9 @@ std::string_view without_padding(std::string_view cell) {
 }
 
 bool may_be_number(std::string_view text) {
-  return !text.empty() && is_figure(text.back()) &&
-         (is_figure(text[0]) || text[0] == '-' || text[0] == '.' || text[0] == '\xE2');
+  return !text.empty() && (is_figure(text.back()) || has_bookkeepers_sign(text)) &&
+         (is_figure(text[0]) ||
+          std::string_view("-+.(\xE2").find(text[0]) != std::string_view::npos);
 }
 
 // A date, with the time of day that follows it.
@@ -125,6 +143,11 @@ struct DateAndTime {
   }
 };
 
+bool is_truth_value(std::string_view text) {
+  return (text.size() == 4 || text.size() == 5) &&
+         equals_ignoring_case(text, text.size() == 4 ? "true" : "false");
+}
+
 std::optional<Value> read_number(const CellSpelling& spelling, std::string_view text,
                                  std::string& scratch) {
   const bool has_dot = text.find('.') != std::string_view::npos;
@@ -163,8 +186,7 @@ Value CellSpelling::read(std::string_view cell, std::string& scratch) const {
   std::optional<Value> value = classify_string(text);
   if (value->kind == Kind::Text)
     value = may_be_number(text) ? read_number(*this, text, scratch) : std::nullopt;
-  if (!value && (text.size() == 4 || text.size() == 5) &&
-      equals_ignoring_case(text, text.size() == 4 ? "true" : "false")) {
+  if (!value && is_truth_value(text)) {
     value = {.kind = Kind::Bool,
              .integer = text.size() == 4 ? 1 : 0,
              .text = text == "true" || text == "false" ? std::string_view() : text};
@@ -186,37 +208,51 @@ void SpellingEvidence::add(std::string_view cell) {
   const std::string_view text = cell.empty() ? cell : without_padding(cell);
   if (text.empty()) return;
   has_values_ = true;
-  if (text.find_first_not_of("0123456789") == std::string_view::npos ||
-      classify_string(text).kind != Kind::Text)
+  if (text.find_first_not_of("0123456789") == std::string_view::npos) {
+    ++numbers_;
+    has_codes_ = has_codes_ || (text.size() > 1 && text[0] == '0');
     return;
-  if (may_be_number(text)) add_number(text);
-  add_date(text);
+  }
+  if (classify_string(text).kind != Kind::Text || is_truth_value(text)) return;
+  const bool is_numeric = may_be_number(text) && add_number(text);
+  numbers_ += is_numeric ? 1 : 0;
+  if (add_date(text) || is_numeric) return;
+  if (++words_ == 1) first_word_ = text;
+  has_broken_numbers_ =
+      has_broken_numbers_ || text.find_first_not_of("0123456789.,") == std::string_view::npos;
 }
 
-void SpellingEvidence::add_number(std::string_view cell) {
+bool SpellingEvidence::add_number(std::string_view cell) {
   std::string point_token;
   std::string comma_token;
   const bool fits_point = number_with_mark(cell, DecimalMark::Point, point_token).has_value();
   const bool fits_comma = number_with_mark(cell, DecimalMark::Comma, comma_token).has_value();
   points_ += fits_point && !fits_comma ? 1 : 0;
   commas_ += fits_comma && !fits_point ? 1 : 0;
-  has_groups_ = has_groups_ || (fits_point && point_token.size() < cell.size());
+  has_groups_ = has_groups_ ||
+                (fits_point && std::ranges::count_if(cell, is_figure) > 3 &&
+                 point_token.size() + (cell[0] == '(' || cell[0] == '+' ? 1 : 0) < cell.size());
+  has_bookkeepers_signs_ =
+      has_bookkeepers_signs_ || ((fits_point || fits_comma) && has_bookkeepers_sign(cell));
   if (fits_point && fits_comma && point_token != comma_token) {
     std::string& example = cell.find('.') != std::string_view::npos ? two_way_dot_ : two_way_comma_;
     if (example.empty()) example = cell;
   }
+  return fits_point || fits_comma;
 }
 
-void SpellingEvidence::add_date(std::string_view cell) {
+bool SpellingEvidence::add_date(std::string_view cell) {
   const auto parts = DateAndTime::of(cell);
-  if (!parts || classify_number(cell)) return;
+  if (!parts || classify_number(cell)) return false;
   std::int64_t micros = 0;
   const auto [fitting, agree] = parts->read(date_formats_, micros);
-  if (fitting == 0 && (!has_dates_ || parts->read(any_date_format, micros).first == 0)) return;
+  if (fitting == 0 && (!has_dates_ || parts->read(any_date_format, micros).first == 0))
+    return false;
   has_dates_ = true;
   if (fitting != date_formats_) two_way_date_.clear();
   if (!agree && two_way_date_.empty()) two_way_date_ = cell;
   date_formats_ = fitting;
+  return true;
 }
 
 std::optional<DecimalMark> SpellingEvidence::proven_mark() const {

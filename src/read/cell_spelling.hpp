@@ -23,6 +23,8 @@ struct CellSpelling {
   DateFormats date_formats = 0;
   /// The column's dates contradict each other, so none is read.
   bool has_mixed_dates = false;
+  /// The column has no text, so a cell of spaces is no value.
+  bool spaces_are_empty = false;
   /// A hint says what the cells are.
   bool is_text = false;
 
@@ -40,6 +42,13 @@ class SpellingEvidence {
   [[nodiscard]] bool has_values() const { return has_values_; }
   /// Some number is not written as JSON would write it, or only looks so.
   [[nodiscard]] bool depends_on(DecimalMark mark) const;
+  [[nodiscard]] bool has_mostly_numbers() const { return numbers_ >= words_; }
+  /// Some cell is no number, date or truth value.
+  [[nodiscard]] bool has_words() const { return words_ > 0 || has_codes_; }
+  [[nodiscard]] const std::string& first_word() const { return first_word_; }
+  /// Some cell is made of digits and marks and is no number, such as `1.2.3`.
+  [[nodiscard]] bool has_broken_numbers() const { return has_broken_numbers_; }
+  [[nodiscard]] bool has_bookkeepers_signs() const { return has_bookkeepers_signs_; }
   [[nodiscard]] bool has_dates() const { return has_dates_; }
   /// The formats that read every date so far.
   [[nodiscard]] DateFormats date_formats() const { return date_formats_; }
@@ -51,10 +60,18 @@ class SpellingEvidence {
   [[nodiscard]] const std::string& two_way_date() const { return two_way_date_; }
 
  private:
-  void add_number(std::string_view cell);
-  void add_date(std::string_view cell);
+  // Each returns whether the cell is one.
+  bool add_number(std::string_view cell);
+  bool add_date(std::string_view cell);
 
   bool has_values_ = false;
+  std::int64_t numbers_ = 0;
+  std::int64_t words_ = 0;
+  std::string first_word_;
+  /// Digits with a leading zero.
+  bool has_codes_ = false;
+  bool has_broken_numbers_ = false;
+  bool has_bookkeepers_signs_ = false;
   std::int64_t points_ = 0;
   std::int64_t commas_ = 0;
   bool has_groups_ = false;

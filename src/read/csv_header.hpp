@@ -20,9 +20,16 @@ struct CsvHeader {
   std::vector<std::string> titles;
   /// The share of the rows below that are as wide, from 0 to 1.
   double agreement = 0;
-  /// Its numbers and dates stand where the next row has them.
-  bool looks_like_data = false;
+  /// A number or date in it that stands where the next row has one, as if it were data too.
+  std::string value_like_data;
+  /// Such values are years, or pandas' column numbers, which do name columns.
+  bool may_name_by_number = false;
+  /// The rows end with a separator and the header does not, or the reverse. `cells` is as wide as
+  /// the rows.
+  bool differs_in_last_separator = false;
+  bool has_typed_rows = false;
   bool is_sound = true;
+  std::string text;
 };
 
 /// `sample` is the start of the text, and `is_whole` says that it is all.

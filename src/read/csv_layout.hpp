@@ -20,6 +20,8 @@ struct CsvLayout {
   CsvSyntax syntax;
   std::int64_t first_data_line = 1;
   std::vector<Column> columns;
+  /// The header's row, where it has several names, as files that were joined have it again.
+  std::string header_text;
 };
 
 }  // namespace stowline

@@ -59,6 +59,28 @@ std::size_t CsvSplitter::pass_quoted(std::size_t at, CsvRow& row) {
   return at;
 }
 
+bool CsvSplitter::starts_cell(std::string_view before) const {
+  if (before.empty()) return true;
+  while (syntax_.is_padded && before.size() > 1 && before.back() == ' ') before.remove_suffix(1);
+  return before.back() == syntax_.separator;
+}
+
+// Arrow's parser would take a quote after a space as text.
+std::string_view CsvSplitter::without_padding(std::string_view row) {
+  unpadded_.clear();
+  bool is_at_start = true;
+  bool is_quoted_cell = false;
+  bool is_in_quotes = false;
+  for (const char c : row) {
+    if (is_at_start && c == ' ' && !unpadded_.empty()) continue;
+    if (is_at_start) is_quoted_cell = syntax_.quoting && c == '"';
+    if (is_quoted_cell && c == '"') is_in_quotes = !is_in_quotes;
+    is_at_start = !is_in_quotes && c == syntax_.separator;
+    unpadded_ += c;
+  }
+  return unpadded_;
+}
+
 std::optional<CsvRow> CsvSplitter::next() {
   window_.skip(std::exchange(handed_out_, 0));
   if (!has_byte(0)) return std::nullopt;
@@ -80,7 +102,7 @@ std::optional<CsvRow> CsvSplitter::next() {
       ++line_;
       break;
     }
-    if (syntax_.quoting && (at == 0 || text[at - 1] == separator)) {
+    if (syntax_.quoting && starts_cell(text.substr(0, at))) {
       at = pass_quoted(at, row);
     } else {
       row.is_empty = false;
@@ -89,6 +111,9 @@ std::optional<CsvRow> CsvSplitter::next() {
   }
   handed_out_ += at;
   row.text = window_.text().substr(0, at);
+  // DOS tools end a file with Ctrl-Z.
+  row.is_empty = row.is_empty || row.text == "\x1A";
+  if (syntax_.is_padded && row.is_sound()) row.text = without_padding(row.text);
   return row;
 }
 

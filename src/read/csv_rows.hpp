@@ -21,6 +21,8 @@ struct CsvSyntax {
   char separator = ',';
   /// Without it, a quote is a character like any other.
   bool quoting = true;
+  /// Spaces after a separator are not part of the cell.
+  bool is_padded = false;
 };
 
 struct CsvRow {
@@ -52,12 +54,15 @@ class CsvSplitter {
   bool has_byte(std::size_t at);
   std::size_t line_break_size(std::size_t at);
   std::size_t pass_quoted(std::size_t at, CsvRow& row);
+  [[nodiscard]] bool starts_cell(std::string_view before) const;
+  std::string_view without_padding(std::string_view row);
 
   TextWindow window_;
   CsvSyntax syntax_;
   std::string name_;
   std::int64_t line_ = 1;
   std::size_t handed_out_ = 0;
+  std::string unpadded_;
 };
 
 /// The cells of sound rows that all have one width.

@@ -50,14 +50,41 @@ class Sniffer {
     sample_ = sample_.substr(0, size);
   }
 
-  void read_header() {
-    CsvOptions given = options_.csv;
-    if (options_.format == InputFormat::Tsv && given.separator.empty()) given.separator = "\t";
-    if (sample_.substr(0, 1024).find('\0') != std::string_view::npos) {
+  void require_table_text() const {
+    const std::string start = ascii_lower(trimmed(sample_.substr(0, 1024)));
+    if (start.find('\0') != std::string::npos || sample_.starts_with('\0')) {
       fail_at(ErrorKind::Data, {input_.name},
               "this has zero bytes, so it is no CSV text. Save it as CSV in UTF-8");
     }
+    if (options_.csv.header_line) return;
+    if (start.starts_with("<!doctype") || start.starts_with("<html") ||
+        start.starts_with("<?xml")) {
+      fail_at(ErrorKind::Data, {input_.name},
+              "this is HTML or XML, not CSV. If it is a download's error page, get the file again");
+    }
+    if (start.starts_with("{\"") || start.starts_with("[{\"")) {
+      fail_at(ErrorKind::Data, {input_.name}, "this looks like JSON, not CSV. Set format: json");
+    }
+  }
+
+  void read_header() {
+    CsvOptions given = options_.csv;
+    if (options_.format == InputFormat::Tsv && given.separator.empty()) given.separator = "\t";
+    require_table_text();
     const CsvHeader header = find_csv_header(sample_, is_whole_, given, input_.expects_tabs);
+    if (!is_whole_ && header.next_line == header.line) {
+      fail_at(
+          ErrorKind::Data, {input_.name},
+          "no header ends within the first {} KiB, which is the limit for finding one. Check that "
+          "this is CSV, with a line break after each row",
+          sample_.size() >> 10U);
+    }
+    if (header.text.empty() && given.header_line > 1 && !trimmed(sample_).empty()) {
+      fail_at(ErrorKind::Data, {input_.name},
+              "the file ends before line {}, which csv: {{header_line: {}}} names. Give the "
+              "header's line",
+              *given.header_line, *given.header_line);
+    }
     if (!header.is_sound || !std::ranges::all_of(header.cells, is_utf8)) {
       fail_at(ErrorKind::Data, {input_.name, header.line},
               "the header {}. Mend it, or name another with csv: {{header_line: N}}",
@@ -71,26 +98,23 @@ class Sniffer {
     const bool has_header = given.header_line != 0;
     layout_ = {header.syntax, has_header ? header.next_line : header.line};
     if (header.cells.empty()) return;
-    if (header.looks_like_data && !given.header_line) doubt_header(header);
+    if (has_header && header.cells.size() > 1) layout_.header_text = header.text;
+    if (!header.value_like_data.empty() && !given.header_line) doubt_header(header);
     note_syntax(header, given);
     for (const std::string& cell : header.cells)
       add_column(has_header ? std::string(trimmed(cell)) : "");
     evidence_.resize(layout_.columns.size());
   }
 
-  // Years and dates do name columns, but hardly the first one.
   void doubt_header(const CsvHeader& header) const {
-    std::string scratch;
-    const std::string& first = header.cells.front();
-    if (!first.empty() &&
-        CellSpelling{.date_formats = any_date_format}.read(first, scratch).kind != Kind::Text) {
+    if (!header.may_name_by_number) {
       fail_at(ErrorKind::Data, {input_.name, header.line},
-              "this row starts with {} and looks like data, so the file may have no header. Say so "
+              "this row has {} and looks like data, so the file may have no header. Say so "
               "with csv: {{header_line: 0}}, or name the header with csv: {{header_line: {}}}",
-              shown(first), header.line);
+              shown(header.value_like_data), header.line);
     }
     input_.note(
-        fmt::format("line {} is the header, although it has numbers or dates. If it is data, set "
+        fmt::format("line {} is the header, although it has numbers. If it is data, set "
                     "csv: {{header_line: 0}}",
                     header.line));
   }
@@ -104,6 +128,9 @@ class Sniffer {
                             (separator == '\t' ? "a tab" : shown({&separator, 1})));
     }
     if (!header.syntax.quoting) input_.note("quotes are part of the text");
+    if (header.syntax.is_padded) input_.note("spaces after a separator are left out");
+    if (header.differs_in_last_separator)
+      input_.note("a separator at the end of a line starts no column");
     if (header.titles.empty()) return;
     input_.note(fmt::format("the header is on line {}, and {} above it {} left out", header.line,
                             header.titles.size() == 1
@@ -147,7 +174,8 @@ class Sniffer {
         block.clear();
         if (until_settled && is_settled()) return;
       }
-      const bool is_usable = !row->is_empty && row->is_sound() && row->cells == evidence_.size();
+      const bool is_usable = !row->is_empty && row->is_sound() && row->cells == evidence_.size() &&
+                             row->text != layout_.header_text;
       last_size = is_usable ? row->text.size() + 1 : 0;
       if (is_usable) block.append(row->text).push_back('\n');
       rows += is_usable ? 1 : 0;
@@ -178,7 +206,10 @@ class Sniffer {
     if (options_.csv.decimal_mark) return options_.csv.decimal_mark;
     std::set<DecimalMark> proven;
     for (const SpellingEvidence& column : evidence_) {
-      if (const auto mark = column.proven_mark()) proven.insert(*mark);
+      // Among other text, 1,2 may be a list and 1.2 a version.
+      if (const auto mark = column.proven_mark();
+          mark && column.has_mostly_numbers() && !column.has_broken_numbers())
+        proven.insert(*mark);
     }
     // Among decimal points and separating commas, a quoted 1,2 is a list.
     if (proven.size() == 2 && layout_.syntax.separator == ',') return DecimalMark::Point;
@@ -217,11 +248,20 @@ class Sniffer {
       if (spelling.is_text) continue;
       spelling.decimal_mark = mark_of(seen, file_mark);
       spelling.dot_is_point = dot_is_point();
+      // Where commas separate, another column's quoted 1,2 is too little to make 1.234 a thousand.
+      if (layout_.syntax.separator == ',' && spelling.decimal_mark == DecimalMark::Comma &&
+          !options_.csv.decimal_mark && !seen.proven_mark() &&
+          !seen.two_way_number(/*dot_is_point=*/false).empty()) {
+        spelling.decimal_mark.reset();
+        spelling.dot_is_point = false;
+      }
+      spelling.spaces_are_empty = seen.has_values() && !seen.has_words();
       spelling.has_mixed_dates = seen.date_formats() == 0;
       spelling.date_formats = spelling.has_mixed_dates                 ? any_date_format
                               : seen.has_dates() || !seen.has_values() ? seen.date_formats()
                                                                        : 0;
-      for (const std::string& note : {number_note(seen, spelling), date_note(seen)}) {
+      for (const std::string& note :
+           {number_note(seen, spelling), date_note(seen), sign_note(seen), word_note(seen)}) {
         if (!note.empty()) notes[note].push_back(shown(layout_.columns[i].name));
       }
     }
@@ -229,9 +269,20 @@ class Sniffer {
       input_.note(fmt::format("in {}, {}", fmt::join(names, ", "), note));
   }
 
-  [[nodiscard]] std::string number_note(const SpellingEvidence& seen,
-                                        const CellSpelling& spelling) const {
-    const std::string& two_way = seen.two_way_number(dot_is_point());
+  static std::string sign_note(const SpellingEvidence& seen) {
+    return seen.has_bookkeepers_signs() && seen.has_mostly_numbers()
+               ? "an amount in brackets or before a minus is negative"
+               : "";
+  }
+
+  static std::string word_note(const SpellingEvidence& seen) {
+    if (seen.first_word().empty() || !seen.has_mostly_numbers()) return {};
+    return fmt::format("{} stands among numbers and is text; only an empty cell is NULL",
+                       shown(seen.first_word()));
+  }
+
+  static std::string number_note(const SpellingEvidence& seen, const CellSpelling& spelling) {
+    const std::string& two_way = seen.two_way_number(spelling.dot_is_point);
     if (!spelling.decimal_mark && !two_way.empty()) {
       return fmt::format(
           "{} reads two ways and stays text. Say which with csv: {{decimal_mark: point}} or comma",

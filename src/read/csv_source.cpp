@@ -10,10 +10,12 @@ namespace {
 class CsvSource final : public RecordSource {
  public:
   CsvSource(std::unique_ptr<ByteStream> text, std::shared_ptr<const CsvLayout> layout,
-            const std::string& name, std::int32_t number)
+            const std::string& name, std::int32_t number,
+            std::function<void(const std::string&)> note)
       : layout_(std::move(layout)),
         splitter_(std::move(text), layout_->syntax, name),
-        number_(number) {
+        number_(number),
+        note_(std::move(note)) {
     splitter_.skip_to_line(layout_->first_data_line);
   }
 
@@ -23,6 +25,10 @@ class CsvSource final : public RecordSource {
       const auto row = splitter_.next();
       if (!row) return false;
       if (row->is_empty && row->is_sound()) continue;
+      if (repeats_header(row->text)) {
+        if (note_) note_("rows that repeat the header are left out");
+        continue;
+      }
       const bool is_faulty =
           !row->is_sound() || row->cells != layout_->columns.size() || !is_utf8(row->text);
       if (is_faulty) chunk.begin_run(Chunk::Faulty{fault_of(*row)});
@@ -34,6 +40,11 @@ class CsvSource final : public RecordSource {
   }
 
  private:
+  [[nodiscard]] bool repeats_header(std::string_view row) const {
+    if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
+    return !row.empty() && row == layout_->header_text;
+  }
+
   [[nodiscard]] std::string fault_of(const CsvRow& row) const {
     std::string fault = "the row is not valid UTF-8, as the rest of the file is";
     if (row.quotes == CsvRow::Quotes::NeverClosed) {
@@ -44,20 +55,27 @@ class CsvSource final : public RecordSource {
       fault = fmt::format("the row has {} cell{} and the header {}", row.cells,
                           row.cells == 1 ? "" : "s", layout_->columns.size());
     }
-    return fmt::format("broken CSV: {}, in {}", fault, excerpt(row.text));
+    const bool doubts_header =
+        records_ == 0 && row.is_sound() && row.cells != layout_->columns.size();
+    return fmt::format(
+        "broken CSV: {}, in {}{}", fault, excerpt(row.text),
+        doubts_header ? " (if the header is on another line, set csv: {header_line: N})" : "");
   }
 
   std::shared_ptr<const CsvLayout> layout_;
   CsvSplitter splitter_;
   std::int32_t number_;
+  std::function<void(const std::string&)> note_;
 };
 
 }  // namespace
 
 std::unique_ptr<RecordSource> open_csv_source(std::unique_ptr<ByteStream> text,
                                               std::shared_ptr<const CsvLayout> layout,
-                                              const std::string& name, std::int32_t number) {
-  return std::make_unique<CsvSource>(std::move(text), std::move(layout), name, number);
+                                              const std::string& name, std::int32_t number,
+                                              std::function<void(const std::string&)> note) {
+  return std::make_unique<CsvSource>(std::move(text), std::move(layout), name, number,
+                                     std::move(note));
 }
 
 }  // namespace stowline

@@ -20,4 +20,7 @@ struct JsonExtent {
 /// Grows the window as needed, and consumes nothing.
 JsonExtent measure_json_value(TextWindow& window);
 
+/// Whether the text is one whole JSON value.
+bool is_json_text(std::string_view text);
+
 }  // namespace stowline

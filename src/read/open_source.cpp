@@ -91,8 +91,7 @@ class SourceOpener {
   }
 
   void require_options_for(std::string_view format, bool is_json, bool is_csv = false) const {
-    const CsvOptions& csv = options_.csv;
-    const bool has_csv_options = !csv.separator.empty() || csv.decimal_mark || csv.header_line;
+    const bool has_csv_options = options_.csv != CsvOptions();
     if ((is_json || options_.records_path.empty()) && (is_csv || !has_csv_options)) return;
     fail_at(
         ErrorKind::Usage, {name_},
@@ -169,7 +168,7 @@ class SourceOpener {
     }
     text = decoded(std::move(text));
     auto layout = std::make_shared<const CsvLayout>(sniff_csv(*text, input));
-    return open_csv_source(std::move(text), std::move(layout), name_, number_);
+    return open_csv_source(std::move(text), std::move(layout), name_, number_, note);
   }
 
   std::unique_ptr<RecordSource> open_binary(InputFormat format, std::unique_ptr<Lookahead> bytes,

@@ -12,11 +12,6 @@
 namespace stowline {
 namespace {
 
-template <class Native>
-Native native_at(const arrow::Array& array, std::int64_t row) {
-  return array.data()->GetValues<Native>(1)[row];
-}
-
 template <class Builder, class Native>
 void append_as(arrow::ArrayBuilder& builder, Native value) {
   check(static_cast<Builder&>(builder).Append(value));
@@ -25,6 +20,7 @@ void append_as(arrow::ArrayBuilder& builder, Native value) {
 }  // namespace
 
 std::shared_ptr<arrow::DataType> arrow_type(const DataType& type) {
+  if (type == DataType::of_nulls()) return arrow::null();
   if (type.is_list()) return arrow::list(arrow_type(type.members.front()));
   if (type.is_struct()) {
     arrow::FieldVector fields(type.members.size());
@@ -117,24 +113,28 @@ void CellBuilder::pad_to(std::int64_t rows) {
 
 void CellBuilder::set(std::int64_t row, const Cell& cell) {
   pad_to(row);
+  append_cell(*builder_, type_, cell);
+}
+
+void append_cell(arrow::ArrayBuilder& builder, TypeName type, const Cell& cell) {
   const auto low = static_cast<std::int64_t>(cell.whole);
-  switch (type_) {
-    case TypeName::Bool: append_as<arrow::BooleanBuilder>(*builder_, low != 0); break;
-    case TypeName::Bigint: append_as<arrow::Int64Builder>(*builder_, low); break;
-    case TypeName::Double: append_as<arrow::DoubleBuilder>(*builder_, cell.real); break;
+  switch (type) {
+    case TypeName::Bool: append_as<arrow::BooleanBuilder>(builder, low != 0); break;
+    case TypeName::Bigint: append_as<arrow::Int64Builder>(builder, low); break;
+    case TypeName::Double: append_as<arrow::DoubleBuilder>(builder, cell.real); break;
     case TypeName::Date:
-      append_as<arrow::Date32Builder>(*builder_, static_cast<std::int32_t>(low));
+      append_as<arrow::Date32Builder>(builder, static_cast<std::int32_t>(low));
       break;
-    case TypeName::Time: append_as<arrow::Time64Builder>(*builder_, low); break;
-    case TypeName::Timestamp: append_as<arrow::TimestampBuilder>(*builder_, low); break;
+    case TypeName::Time: append_as<arrow::Time64Builder>(builder, low); break;
+    case TypeName::Timestamp: append_as<arrow::TimestampBuilder>(builder, low); break;
     case TypeName::Decimal:
       append_as<arrow::Decimal128Builder>(
-          *builder_, arrow::Decimal128(static_cast<std::int64_t>(cell.whole >> 64),
-                                       static_cast<std::uint64_t>(low)));
+          builder, arrow::Decimal128(static_cast<std::int64_t>(cell.whole >> 64),
+                                     static_cast<std::uint64_t>(low)));
       break;
     case TypeName::Binary:
     case TypeName::Text:
-    case TypeName::Json: append_as<arrow::BinaryBuilder>(*builder_, cell.text); break;
+    case TypeName::Json: append_as<arrow::BinaryBuilder>(builder, cell.text); break;
   }
 }
 

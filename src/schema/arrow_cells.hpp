@@ -2,6 +2,7 @@
 
 // Columns of a known type as Arrow arrays.
 
+#include <arrow/array/array_base.h>
 #include <arrow/type_fwd.h>
 
 #include <cstdint>
@@ -19,7 +20,15 @@ std::shared_ptr<arrow::DataType> arrow_type(const DataType& type);
 /// The type of an Arrow array that `cell_at` can read.
 std::optional<DataType> type_of_arrow(const arrow::DataType& type);
 
-/// A non-null value. Its text points into the array.
+template <class Native>
+Native native_at(const arrow::Array& array, std::int64_t row) {
+  return array.data()->GetValues<Native>(1)[row];
+}
+
+/// Appends to a builder for the `arrow_type` of a type that is no list or struct.
+void append_cell(arrow::ArrayBuilder& builder, TypeName type, const Cell& cell);
+
+/// A non-null value that is no list or struct. Its text points into the array.
 Cell cell_at(const arrow::Array& array, std::int64_t row);
 
 /// Builds an array from cells that are given in the order of their rows.

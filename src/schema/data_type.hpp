@@ -30,6 +30,8 @@ struct DataType {
   }
   static DataType zoneless_timestamp() { return {.name = TypeName::Timestamp, .zoneless = true}; }
 
+  /// Of a member that has only nulls, which fit any type. No stored column has it.
+  static DataType of_nulls() { return {.foreign = "null"}; }
   static DataType list_of(DataType item);
   static DataType struct_of(std::vector<std::string> names, std::vector<DataType> types);
 

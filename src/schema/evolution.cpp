@@ -30,12 +30,39 @@ std::optional<DataType> common_source_type(const Observed& observed) {
   return common;
 }
 
+DataType with_text_for_nulls(const DataType& type) {
+  if (type.members.empty()) return type == DataType::of_nulls() ? DataType() : type;
+  std::vector<DataType> members(type.members.size());
+  std::ranges::transform(type.members, members.begin(), with_text_for_nulls);
+  return type.is_list() ? DataType::list_of(members.front())
+                        : DataType::struct_of(type.member_names, members);
+}
+
+std::optional<std::size_t> member_named(const DataType& structure, const std::string& name) {
+  for (std::size_t i = 0; i < structure.member_names.size(); ++i) {
+    if (equals_ignoring_case(structure.member_names[i], name)) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<DataType> common_struct(DataType left, const DataType& right) {
+  for (std::size_t i = 0; i < right.members.size(); ++i) {
+    const auto same = member_named(left, right.member_names[i]);
+    const auto common =
+        same ? common_type(left.members[*same], right.members[i]) : right.members[i];
+    if (!common) return std::nullopt;
+    if (!same) left.member_names.push_back(right.member_names[i]);
+    (same ? left.members[*same] : left.members.emplace_back()) = *common;
+  }
+  return DataType::struct_of(left.member_names, left.members);
+}
+
 DataType widest_decimal(const Observed& observed) {
   DataType decimal = natural_type(Kind::Decimal);
   int whole_digits = 0;
   int scale = 0;
   for (const DataType& type : observed.source_types) {
-    whole_digits = std::max(whole_digits, type.precision - type.scale);
+    whole_digits = std::max(whole_digits, whole_digits_of(type));
     scale = std::max(scale, type.scale);
   }
   decimal.scale = std::max(scale, std::min(decimal.scale, max_decimal_digits - whole_digits));
@@ -45,16 +72,17 @@ DataType widest_decimal(const Observed& observed) {
 }  // namespace
 
 DataType infer_type(const Observed& observed, Compat compat) {
-  if (const auto kept = common_source_type(observed)) return *kept;
+  if (const auto kept = common_source_type(observed)) return with_text_for_nulls(*kept);
   if (observed.kinds.empty() || observed.kinds.front() == Kind::Nested)
-    return observed.source_types.front();
+    return observed.source_types.empty() ? DataType()
+                                         : with_text_for_nulls(observed.source_types.front());
   const auto all_of = [&](std::initializer_list<Kind> allowed) {
     return std::ranges::all_of(observed.kinds, [&](Kind kind) { return contains(allowed, kind); });
   };
   const Kind first = observed.kinds.front();
   if (compat == Compat::Dlt) return natural_type(first == Kind::DateText ? Kind::Text : first);
   if (contains(observed.kinds, Kind::Decimal) &&
-      all_of({Kind::Decimal, Kind::Integer, Kind::BigInteger}))
+      all_of({Kind::Decimal, Kind::Integer, Kind::BigInteger, Kind::Float}))
     return widest_decimal(observed);
   if (all_of({first})) return natural_type(first);
   if (contains(observed.kinds, Kind::Json)) return natural_type(Kind::Json);
@@ -93,16 +121,13 @@ bool can_widen(const DataType& from, const DataType& to) {
 }
 
 bool holds_all(const DataType& column, const DataType& source) {
+  if (source == DataType::of_nulls()) return true;
   if (column.is_list() && source.is_list())
     return holds_all(column.members.front(), source.members.front());
   if (column.is_struct() && source.is_struct()) {
     for (std::size_t i = 0; i < source.members.size(); ++i) {
-      const auto same = std::ranges::find_if(column.member_names, [&](const std::string& name) {
-        return equals_ignoring_case(name, source.member_names[i]);
-      });
-      if (same == column.member_names.end() ||
-          !holds_all(column.members[same - column.member_names.begin()], source.members[i]))
-        return false;
+      const auto same = member_named(column, source.member_names[i]);
+      if (!same || !holds_all(column.members[*same], source.members[i])) return false;
     }
     return true;
   }
@@ -111,6 +136,13 @@ bool holds_all(const DataType& column, const DataType& source) {
 }
 
 std::optional<DataType> common_type(const DataType& left, const DataType& right) {
+  if (left == DataType::of_nulls() || right == DataType::of_nulls())
+    return left == DataType::of_nulls() ? right : left;
+  if (left.is_struct() && right.is_struct()) return common_struct(left, right);
+  if (left.is_list() && right.is_list()) {
+    const auto item = common_type(left.members.front(), right.members.front());
+    return item ? std::optional(DataType::list_of(*item)) : std::nullopt;
+  }
   if (left.name != right.name) return std::nullopt;
   if (holds_all(left, right)) return left;
   if (holds_all(right, left)) return right;

@@ -22,7 +22,7 @@ struct Observed {
   bool has_untyped_values = false;
 };
 
-/// The type of a new column. `observed` must have a kind or a source type.
+/// The type of a new column.
 DataType infer_type(const Observed& observed, Compat compat);
 
 /// Where a value may go that does not fit `column`, best first.

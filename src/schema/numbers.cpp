@@ -135,11 +135,16 @@ DigitCounts count_digits(std::string_view token) {
           std::max<std::int64_t>(-number.exponent, 0)};
 }
 
-Value decimal_value(std::string_view token) {
+Value decimal_value(std::string_view token, std::string& scratch) {
   const DigitCounts digits = count_digits(token);
-  return {.kind = digits.whole + digits.fraction <= max_decimal_digits ? Kind::Decimal
-                                                                       : Kind::LongNumber,
-          .text = token};
+  if (digits.whole + digits.fraction > max_decimal_digits)
+    return {.kind = Kind::LongNumber, .text = token};
+  if (token.find_first_of("eE") == std::string_view::npos)
+    return {.kind = Kind::Decimal, .text = token};
+  const auto scale = static_cast<int>(digits.fraction);
+  return {.kind = Kind::Decimal,
+          .text = scratch =
+              format_decimal(scale_exactly(token, max_decimal_digits, scale).value(), scale)};
 }
 
 std::optional<Int128> scale_exactly(std::string_view token, int precision, int scale) {

@@ -27,7 +27,8 @@ std::string_view granularity_word(Granularity unit) {
 bool is_bookkeeping_table(const TableRef& table) {
   // stowline.dlt loads a pipeline's state like any other table.
   if (table.name.starts_with("_dlt_state_")) return false;
-  return table.name.starts_with("_dlt") || table.name.starts_with("_stowline");
+  const std::string name = ascii_lower(table.name);
+  return name.starts_with("_dlt") || name.starts_with("_stowline");
 }
 
 Columns::Columns(std::initializer_list<Column> columns) {

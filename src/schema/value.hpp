@@ -35,13 +35,13 @@ inline constexpr std::size_t kind_count = 17;
 /// One non-null value of a source. It does not own its text.
 struct Value {
   Kind kind = Kind::Text;
-  /// The bool, the integer, days for a date, or microseconds for a timestamp.
+  /// The bool, the integer, days for a date, or microseconds for a time or a timestamp.
   std::int64_t integer = 0;
   double real = 0;
   /// The value itself where `is_held_as_text`. For other kinds it is the source's spelling, and
   /// empty wherever the typed value gives that spelling back.
   std::string_view text;
-  bool cut = false;  ///< A timestamp had digits past the microsecond.
+  bool cut = false;  ///< It had digits past the microsecond.
 };
 
 constexpr bool is_held_as_text(Kind kind) {

@@ -132,12 +132,7 @@ std::string BigQueryDialect::table_options(const Table& table) const {
 }
 
 std::string BigQueryDialect::definition(const Table& table) const {
-  std::vector<std::string> columns;
-  for (const Column& column : table.columns) {
-    columns.push_back(fmt::format("{} {}{}", identifier(column.name_to_create()), type(column.type),
-                                  column.nullable ? "" : " NOT NULL"));
-  }
-  std::string sql = fmt::format("{} ({})", relation({table.ref}), fmt::join(columns, ", "));
+  std::string sql = fmt::format("{} ({})", relation({table.ref}), column_list(table));
   if (const auto& partitioning = table.lineage.partitioning)
     sql += partition_clause(*partitioning, table.columns.at(partitioning->column).type);
   if (!table.cluster.empty()) sql += " CLUSTER BY " + name_list(table.cluster);

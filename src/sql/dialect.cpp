@@ -40,6 +40,15 @@ std::string Dialect::name_list(const std::vector<std::string>& names) const {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
+std::string Dialect::column_list(const Table& table) const {
+  std::vector<std::string> columns;
+  for (const Column& column : table.columns) {
+    columns.push_back(fmt::format("{} {}{}", identifier(column.name_to_create()), type(column.type),
+                                  column.nullable ? "" : " NOT NULL"));
+  }
+  return fmt::to_string(fmt::join(columns, ", "));
+}
+
 std::string Dialect::member_list(const DataType& structure) const {
   std::vector<std::string> parts(structure.members.size());
   for (std::size_t i = 0; i < parts.size(); ++i)

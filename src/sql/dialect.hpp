@@ -34,6 +34,8 @@ class Dialect {
  protected:
   [[nodiscard]] std::string name_list(const std::vector<std::string>& names) const;
 
+  /// The columns as CREATE TABLE lists them.
+  [[nodiscard]] std::string column_list(const Table& table) const;
   /// A struct's fields, each as its name and its type.
   [[nodiscard]] std::string member_list(const DataType& structure) const;
   [[nodiscard]] virtual std::string cast_type(const DataType& to) const { return type(to); }

@@ -186,7 +186,7 @@ REFUSALS = {
     ),
     "moved keys": (NEW, BY_DAY | {"primary_key": "id"}),
     "cursor": (NEW, {"incremental": {"cursor_path": "id"}}),
-    "widening": ([order(4.5, DAY_1)], {"evolution_engine": "iceberg"}),
+    "widening": ([order(4.5, DAY_1)], {"type_conflict": "widen"}),
     "new partitioning": (NEW, RECREATE | {"columns": {"day": {"partition": "month"}}}),
     **{name: (NEW, strategy(name)) for name in ("delete-insert", "upsert", "insert-only", "scd2")},
 }

@@ -9,6 +9,7 @@
 #include "destination/bigquery/free_commit.hpp"
 #include "destination/bigquery/resources.hpp"
 #include "destination/bigquery/schema_phase.hpp"
+#include "destination/bigquery/table_rules.hpp"
 
 namespace stowline {
 namespace {

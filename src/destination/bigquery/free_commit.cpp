@@ -62,9 +62,6 @@ FreeCommit::FreeCommit(Session& session, const Plan& plan) : session_(session), 
 }
 
 void FreeCommit::sort_step(const Step& step) {
-  const auto* alter = std::get_if<AlterColumn>(&step.action);
-  if (alter != nullptr && alter->change.action == SchemaChange::Action::WidenColumn)
-    refuse_sql(alter->change.table, "widening " + alter->change.column.name);
   if (step.precedes_schema || (step.changes_schema() && step.verb() != "drop")) return;
   const TableRef& table = *step.table();
   if (const auto* insert = std::get_if<InsertValues>(&step.action)) {
@@ -241,26 +238,26 @@ void FreeCommit::report() const {
     if (is_in_schema_phase(step, recreated))
       statements.push_back(session_.pricer.price(step, session_.dialect.statement(step)));
   }
-  const auto add = [&](const JsonValue& operation, bool is_data) {
+  const auto add = [&](const TableRef& root, const JsonValue& operation, bool is_data) {
     const std::string table = operation.at("table");
     const std::string action = operation.at("do");
-    statements.push_back({.sql = describe_operation(operation),
-                          .table = is_data ? table.substr(0, table.find('$')) : "",
-                          .action = is_data ? action : "",
-                          .access = table.find('$') == std::string::npos ? "none" : "partitions",
-                          .reason = "load jobs, copy jobs and table calls are not billed",
-                          .cost = "free",
-                          .bytes_estimated = 0,
-                          .bytes_billed = session_.request.read_only
-                                              ? std::nullopt
-                                              : std::optional<std::int64_t>(0)});
+    statements.push_back(
+        {.sql = describe_operation(operation),
+         .table = is_data ? table.substr(0, table.find('$')) : "",
+         .action = is_data ? action : "",
+         .access = table.find('$') == std::string::npos ? "none" : "partitions",
+         .reason = "load jobs, copy jobs and table calls are not billed",
+         .cost = "free",
+         .bytes_estimated = 0,
+         .bytes_billed = session_.request.read_only ? std::nullopt : std::optional<std::int64_t>(0),
+         .dataset = is_data ? root.dataset.name : ""});
   };
   for (const TableRef& root : plan_.roots) {
     const JsonValue& operations = entries_.at(root).operations;
     for (const JsonValue& of_table : operations.at("tables")) {
-      for (const JsonValue& operation : of_table) add(operation, true);
+      for (const JsonValue& operation : of_table) add(root, operation, true);
     }
-    for (const JsonValue& operation : operations.at("records")) add(operation, false);
+    for (const JsonValue& operation : operations.at("records")) add(root, operation, false);
   }
 }
 

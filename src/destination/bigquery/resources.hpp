@@ -23,7 +23,4 @@ Table table_from_resource(const TableRef& ref, const JsonValue& resource);
 /// A row of `tabledata.list` or of a result. Lists and records come as JSON text.
 std::vector<Literal> row_from_resource(const JsonValue& fields, const JsonValue& row);
 
-/// Refuses a name or a clustering column that BigQuery would.
-void validate_for_bigquery(const Table& table);
-
 }  // namespace stowline

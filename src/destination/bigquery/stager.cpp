@@ -7,49 +7,13 @@
 #include "destination/bigquery/bucket.hpp"
 #include "destination/bigquery/resources.hpp"
 #include "schema/calendar.hpp"
+#include "sql/staging_probes.hpp"
 
 namespace stowline {
 namespace {
 
 // A free commit's staging must outlast the wait for a rerun.
 constexpr std::int64_t days_to_expiry = 7;
-
-std::string over_members(
-    const std::string& value, const DataType& structure, std::string_view joiner,
-    const std::function<std::string(const std::string&, const DataType&)>& expression) {
-  std::vector<std::string> parts(structure.members.size());
-  for (std::size_t i = 0; i < parts.size(); ++i)
-    parts[i] =
-        expression(fmt::format("struct_extract_at({}, {})", value, i + 1), structure.members[i]);
-  return fmt::format("({})", fmt::join(parts, joiner));
-}
-
-// As BigQuery counts a value that is not null.
-std::string size_expression(const std::string& value, const DataType& type) {
-  if (type.is_list())
-    return fmt::format("list_sum(list_transform({}, lambda item: {}))", value,
-                       size_expression("item", type.members.front()));
-  if (type.is_struct())
-    return over_members(value, type, " + ", [](const std::string& member, const DataType& its) {
-      return "coalesce(" + size_expression(member, its) + ", 0)";
-    });
-  if (type.is(TypeName::Text) || type.is(TypeName::Json))
-    return fmt::format("2 + strlen({})", value);
-  if (type.is(TypeName::Binary)) return fmt::format("2 + octet_length({})", value);
-  const std::string name = BigQueryDialect::base_type(type);
-  return fmt::format("if({} IS NULL, 0, {})", value,
-                     name == "BOOL"         ? 1
-                     : name == "NUMERIC"    ? 16
-                     : name == "BIGNUMERIC" ? 32
-                                            : 8);
-}
-
-std::string has_null_item(const std::string& value, const DataType& type) {
-  if (type.is_struct()) return over_members(value, type, " OR ", has_null_item);
-  if (!type.is_list()) return "false";
-  return fmt::format("len(list_filter({}, lambda item: item IS NULL OR {})) > 0", value,
-                     has_null_item("item", type.members.front()));
-}
 
 // Parquet has no narrow forms that BigQuery needs, and JSON travels as text.
 DataType staging_type(DataType type) {
@@ -84,9 +48,7 @@ void Stager::add(const StagedTable& rows) {
   engine_->execute(local_sql_.stage(entry.rows));
   for (const StagedColumn& column : entry.rows.columns) {
     if (column.type.members.empty()) continue;
-    if (engine_->execute(
-            fmt::format("SELECT count(*) FROM {} WHERE {}", local_sql_.relation({rows.table, true}),
-                        has_null_item(local_sql_.identifier(column.name), column.type))) > 0) {
+    if (engine_->execute(null_items_query(rows.table, column)) > 0) {
       fail(ErrorKind::Data,
            "BigQuery holds no null in a list, and {}.{} has one. Declare the column as json, or "
            "leave out layout: as-is",
@@ -104,19 +66,10 @@ void Stager::select_locally(const Select& query, const RowHandler& on_row) {
 std::int64_t Stager::logical_bytes(const TableRef& table, const std::set<std::string>& columns) {
   Entry& entry = entries_.at(table);
   if (entry.column_bytes.empty()) {
-    std::vector<std::string> sizes;
-    sizes.reserve(entry.rows.columns.size());
-    for (const StagedColumn& column : entry.rows.columns) {
-      sizes.push_back(
-          fmt::format("CAST(coalesce(sum({}), 0) AS BIGINT)",
-                      size_expression(local_sql_.identifier(column.name), column.type)));
-    }
-    engine_->query(fmt::format("SELECT {} FROM {}", fmt::join(sizes, ", "),
-                               local_sql_.relation({table, true})),
-                   [&](const Row& row) {
-                     for (std::size_t i = 0; i < row.size(); ++i)
-                       entry.column_bytes[entry.rows.columns[i].name] = row[i].integer();
-                   });
+    engine_->query(logical_bytes_query(entry.rows), [&](const Row& row) {
+      for (std::size_t i = 0; i < row.size(); ++i)
+        entry.column_bytes[entry.rows.columns[i].name] = row[i].integer();
+    });
   }
   std::int64_t bytes = 0;
   for (const auto& [name, size] : entry.column_bytes)

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "destination/duckdb/bulk_insert.hpp"
 #include "sql/duckdb_dialect.hpp"
 
 namespace stowline {
@@ -61,7 +62,10 @@ class DuckDbDestination final : public Destination {
     return found;
   }
 
-  void stage(const StagedTable& rows) override { engine().execute(sql_.stage(rows)); }
+  void stage(const StagedTable& rows) override {
+    engine().execute(sql_.stage(rows));
+    staged_[rows.table] = rows;
+  }
 
   void select(const Select& query, const std::function<void(const Row&)>& on_row) override {
     try {
@@ -107,6 +111,9 @@ class DuckDbDestination final : public Destination {
 
   std::int64_t run(const Step& step) {
     try {
+      if (const auto* insert = std::get_if<InsertStaged>(&step.action)) {
+        return insert_in_bulk(engine(), staged_.at(insert->table), sql_.statement(step));
+      }
       const auto* drop = std::get_if<DropTable>(&step.action);
       const std::int64_t dropped = drop == nullptr ? 0 : count_rows(drop->table);
       return dropped + engine().execute(sql_.statement(step));
@@ -123,6 +130,7 @@ class DuckDbDestination final : public Destination {
 
   DuckDbDialect sql_;
   DuckDbFile file_;
+  std::map<TableRef, StagedTable> staged_;
 };
 
 }  // namespace

@@ -48,6 +48,12 @@ std::string lock_holder(const std::string& message) {
 
 }  // namespace
 
+Error no_database_at(const std::filesystem::path& file) {
+  return {ErrorKind::Usage,
+          fmt::format("there is no database at {}; check the path, which is taken from {}",
+                      shown(file.string()), std::filesystem::current_path().string())};
+}
+
 DuckDbFile::DuckDbFile(DuckDbSettings settings)
     : settings_(std::move(settings)), engine_(std::make_unique<DuckDbEngine>(settings_.engine)) {}
 

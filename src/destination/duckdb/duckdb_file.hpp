@@ -16,6 +16,9 @@ struct DuckDbSettings {
   std::chrono::milliseconds lock_timeout{};
 };
 
+/// For a command that only reads, and so must not take a misspelt name for an empty warehouse.
+Error no_database_at(const std::filesystem::path& file);
+
 /// An engine, and a database file that it holds locked once attached.
 class DuckDbFile {
  public:

@@ -55,8 +55,7 @@ void run_query(DuckDbSettings settings, const std::string& dataset, const std::s
                const std::function<void(DuckDbEngine&)>& read) {
   settings.read_only = true;
   DuckDbFile file(std::move(settings));
-  if (!file.exists())
-    fail(ErrorKind::Usage, "there is no database at {}", shown(file.path().string()));
+  if (!file.exists()) throw no_database_at(file.path());
   // The file keeps the name that DuckDB would give it, for views that use it, unless that clashes.
   const std::string stem = ascii_lower(file.path().stem().string());
   const DuckDbDialect dialect;
@@ -85,7 +84,7 @@ void run_query(DuckDbSettings settings, const std::string& dataset, const std::s
     const std::string reason = error.reason().substr(0, error.reason().find("\n\nLINE"));
     fail(ErrorKind::Usage, "{}{}", reason,
          reason.find("syntax error") != std::string::npos
-             ? "\nquery takes one statement that only reads"
+             ? "\nCheck the SQL; it must also be one statement that only reads"
              : "");
   }
 }

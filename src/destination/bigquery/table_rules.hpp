@@ -1,0 +1,10 @@
+#pragma once
+
+#include "schema/table.hpp"
+
+namespace stowline {
+
+/// Refuses a name or a clustering column that BigQuery would.
+void validate_for_bigquery(const Table& table);
+
+}  // namespace stowline

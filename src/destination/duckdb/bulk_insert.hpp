@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/duckdb_engine.hpp"
+#include "plan/steps.hpp"
+
+namespace stowline {
+
+/// Runs the statement that inserts `staged`, with the settings that suit those rows, and returns
+/// how many it added. The settings leave no trace in the file's schema.
+std::int64_t insert_in_bulk(DuckDbEngine& engine, const StagedTable& staged,
+                            const std::string& statement);
+
+}  // namespace stowline

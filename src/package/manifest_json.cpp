@@ -1,0 +1,153 @@
+#include "package/manifest_json.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "config/option_fields.hpp"
+#include "config/option_writer.hpp"
+
+namespace stowline {
+
+using nlohmann::json;
+
+namespace {
+
+json type_to_json(const DataType& type) {
+  if (type == DataType::of_nulls()) return "null";
+  if (type.is_list()) return {{"list", type_to_json(type.members.front())}};
+  if (!type.is_struct())
+    return {{"name", name_of(type.name)},
+            {"precision", type.precision},
+            {"scale", type.scale},
+            {"zoneless", type.zoneless}};
+  json members = json::array();
+  for (const DataType& member : type.members) members.push_back(type_to_json(member));
+  return {{"struct", std::move(members)}, {"names", type.member_names}};
+}
+
+DataType type_from_json(const json& entry) {
+  if (entry == "null") return DataType::of_nulls();
+  if (entry.contains("list")) return DataType::list_of(type_from_json(entry.at("list")));
+  if (entry.contains("struct")) {
+    std::vector<DataType> members;
+    for (const json& member : entry.at("struct")) members.push_back(type_from_json(member));
+    std::vector<std::string> names = entry.at("names");
+    if (names.empty() || names.size() != members.size())
+      fail(ErrorKind::Data, "a struct's fields and names differ in number");
+    return DataType::struct_of(std::move(names), std::move(members));
+  }
+  const auto names = choices(TypeName());
+  const auto* name = std::ranges::find(names, entry.at("name").get<std::string>());
+  const DataType type{static_cast<TypeName>(name - names.begin()), entry.at("precision"),
+                      entry.at("scale"), entry.at("zoneless")};
+  if (name == names.end() || type.scale < 0 || type.scale > type.precision ||
+      type.precision > max_decimal_digits)
+    fail(ErrorKind::Data, "a column has an unknown type");
+  return type;
+}
+
+json part_to_json(const Part& part) {
+  json lanes = json::array();
+  for (const LaneInfo& lane : part.lanes) {
+    json entry = {{"column", lane.column},
+                  {"path", lane.path},
+                  {"kind", name_of(lane.kind)},
+                  {"values", lane.values}};
+    if (lane.field != lane.column) entry["field"] = lane.field;
+    if (!lane.spelling_field.empty()) entry["spelling_field"] = lane.spelling_field;
+    if (lane.inherited) entry["inherited"] = true;
+    if (lane.cut_timestamps > 0) entry["cut_timestamps"] = lane.cut_timestamps;
+    if (lane.beyond_double) entry["beyond_double"] = true;
+    if (lane.source_type) entry["source_type"] = type_to_json(*lane.source_type);
+    lanes.push_back(std::move(entry));
+  }
+  return {{"table", part.table},       {"file", part.file.filename().string()},
+          {"rows", part.rows},         {"bytes", part.bytes},
+          {"checksum", part.checksum}, {"has_root_id", part.has_root_id},
+          {"lanes", std::move(lanes)}};
+}
+
+Part part_from_json(const json& entry, const Path& folder) {
+  Part part{.table = entry.at("table"),
+            .file = folder / Path(entry.at("file").get<std::string>()).filename(),
+            .rows = entry.at("rows"),
+            .bytes = entry.at("bytes"),
+            .checksum = entry.at("checksum"),
+            .has_root_id = entry.at("has_root_id")};
+  for (const json& lane : entry.at("lanes")) {
+    const std::string column = lane.at("column");
+    const auto kind = kind_named(lane.at("kind").get<std::string>());
+    if (!kind) fail(ErrorKind::Data, "column {} has an unknown kind of value", shown(column));
+    part.lanes.push_back({.column = column,
+                          .path = lane.at("path"),
+                          .kind = *kind,
+                          .field = lane.value("field", column),
+                          .spelling_field = lane.value("spelling_field", ""),
+                          .inherited = lane.value("inherited", false),
+                          .values = lane.at("values"),
+                          .cut_timestamps = lane.value("cut_timestamps", std::int64_t{0}),
+                          .beyond_double = lane.value("beyond_double", false)});
+    if (lane.contains("source_type"))
+      part.lanes.back().source_type = type_from_json(lane.at("source_type"));
+  }
+  return part;
+}
+
+}  // namespace
+
+// File names need not be UTF-8.
+std::string dump_manifest(const json& document) {
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+json load_to_json(const PackedLoad& load) {
+  json tables = json::array();
+  for (const PackedTable& table : load.tables) {
+    tables.push_back({{"name", table.name},
+                      {"parents", table.parents},
+                      {"source_paths", table.source_paths},
+                      {"columns", table.columns}});
+  }
+  json segments = json::array();
+  for (const Segment& segment : load.segments) {
+    json& parts = segments.emplace_back(json::array());
+    for (const Part& part : segment.parts) parts.push_back(part_to_json(part));
+  }
+  // A commit needs neither, and packages of one load differ in both.
+  TableOptions options = load.options;
+  options.input.clear();
+  options.rejects.clear();
+  return {{"table", load.table},
+          {"dataset", load.dataset.name},
+          {"project", load.dataset.project},
+          {"options", json::parse(options_to_json(options))},
+          {"sources", load.sources},
+          {"tables", std::move(tables)},
+          {"segments", std::move(segments)},
+          {"assumed", load.assumed},
+          {"rejected", load.rejected},
+          {"non_finite", load.non_finite},
+          {"empty_standard_input", load.empty_standard_input}};
+}
+
+PackedLoad load_from_json(const json& entry, const Path& folder) {
+  PackedLoad load{.table = entry.at("table"),
+                  .dataset = {entry.value("dataset", ""), entry.value("project", "")},
+                  .options = parse_table_options(dump_manifest(entry.at("options"))),
+                  .sources = entry.at("sources"),
+                  .rejected = entry.at("rejected"),
+                  .non_finite = entry.at("non_finite"),
+                  .empty_standard_input = entry.at("empty_standard_input"),
+                  .assumed = entry.value("assumed", std::vector<std::string>())};
+  for (const json& table : entry.at("tables")) {
+    load.tables.push_back(
+        {table.at("name"), table.at("parents"), table.at("source_paths"), table.at("columns")});
+  }
+  for (const json& parts : entry.at("segments")) {
+    Segment& segment = load.segments.emplace_back();
+    for (const json& part : parts) segment.parts.push_back(part_from_json(part, folder));
+    if (segment.parts.empty()) fail(ErrorKind::Data, "a segment has no parts");
+  }
+  return load;
+}
+
+}  // namespace stowline

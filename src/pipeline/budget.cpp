@@ -1,0 +1,57 @@
+#include "pipeline/budget.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace stowline {
+namespace {
+
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+std::uint64_t physical_memory() {
+  return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+Budget::Budget(const RunOptions& options)
+    : workers_{options.threads > 0 ? options.threads : available_cores(), options.stop},
+      memory_(options.memory),
+      memory_is_fixed_(options.memory > 0) {
+  if (!memory_is_fixed_)
+    memory_ =
+        std::min((256 + (128 * std::uint64_t{workers_.threads})) * mebibyte, physical_memory() / 2);
+}
+
+// A chunk's columns, ids and Parquet buffers take several times its text.
+std::size_t Budget::chunk_bytes() const {
+  return std::clamp<std::size_t>(memory_ / 64 / workers_.threads, 4096, 8 * mebibyte);
+}
+
+// DuckDB counts only its own blocks, so the rest of the budget is left for all else.
+EngineSettings Budget::engine(const Path& spill_folder) const {
+  return {workers_, std::max(memory_ / 2, 64 * mebibyte), spill_folder};
+}
+
+void Budget::allow_for(std::size_t columns, std::int64_t rows) {
+  if (memory_is_fixed_) return;
+  const auto open_groups =
+      std::min<std::uint64_t>(workers_.threads + 1, 1 + (rows / duckdb_row_group));
+  const std::uint64_t column_bytes = (std::min(rows, duckdb_row_group) * 8) + mebibyte;
+  memory_ = std::clamp(2 * columns * column_bytes * open_groups, memory_,
+                       std::max(memory_, physical_memory()));
+}
+
+bool Budget::make_room() {
+  if (!memory_is_fixed_ && memory_ < physical_memory()) {
+    memory_ = std::min(memory_ * 4, physical_memory());
+    return true;
+  }
+  if (workers_.threads == 1) return false;
+  workers_.threads /= 2;
+  return true;
+}
+
+}  // namespace stowline

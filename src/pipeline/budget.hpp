@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/file_system.hpp"
+#include "engine/duckdb_engine.hpp"
+#include "stowline/pipeline.hpp"
+
+namespace stowline {
+
+/// The threads and the memory that a call may use.
+class Budget {
+ public:
+  explicit Budget(const RunOptions& options);
+
+  [[nodiscard]] const Workers& workers() const { return workers_; }
+  [[nodiscard]] std::size_t chunk_bytes() const;
+  [[nodiscard]] EngineSettings engine(const Path& spill_folder) const;
+  /// Allows for a table of this size, unless the caller set the memory. DuckDB holds a row group
+  /// uncompressed, nulls and all, so a wide table needs far more than a long one.
+  void allow_for(std::size_t columns, std::int64_t rows);
+  /// Makes room after DuckDB ran out of it: by more memory, or by fewer threads where the caller
+  /// set the memory. Returns false when neither is left to try.
+  bool make_room();
+
+ private:
+  Workers workers_;
+  std::uint64_t memory_;
+  bool memory_is_fixed_;
+};
+
+}  // namespace stowline

@@ -1,0 +1,15 @@
+// Questions about staged rows that the local DuckDB answers. Each gives one row.
+#pragma once
+
+#include "plan/steps.hpp"
+
+namespace stowline {
+
+/// The size of each column, as BigQuery bills it.
+std::string logical_bytes_query(const StagedTable& staged);
+/// How many rows have a null in a list, at any depth of the column.
+std::string null_items_query(const TableRef& table, const StagedColumn& column);
+/// For each column, whether its first values seldom repeat.
+std::string uniqueness_query(const TableRef& table, const std::vector<std::string>& columns);
+
+}  // namespace stowline

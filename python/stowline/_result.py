@@ -35,6 +35,7 @@ class RootResult:
     placeholders: dict[str, Any]
     cursor: str | None
     null_fields: list[str]
+    assumed: list[str]
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ class LoadResult:
                 **{name: count for name, count in root.counts.items() if name != "records_read"},
             }
             notes += [f"{root.name}: {name}: {fact}" for name, fact in facts.items() if fact]
+            notes += [f"{root.name}: assumed: {assumption}" for assumption in root.assumed]
         for change, title in _CHANGES.items():
             if names := [
                 f"{entry.table}.{entry.column}" if entry.column else entry.table

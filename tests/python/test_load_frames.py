@@ -1,7 +1,7 @@
 """Frames of pyarrow, polars and pandas go as Arrow."""
 
 import sys
-from datetime import date, datetime, timezone
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import pandas as pd
@@ -95,6 +95,15 @@ def test_an_empty_frame_makes_its_table_as_is(warehouse, convert):
     stowline.load(convert(ORDERS[:0]), warehouse.destination, "t", layout="as-is")
     table = warehouse.tables()["t"]
     assert (list(table.types), table.rows) == (ORDERS.column_names, [])
+
+
+def test_durations_are_microseconds_and_the_result_says_so(warehouse):
+    frames = [
+        pa.table({"took": pa.array([timedelta(seconds=2)], pa.duration(u))}) for u in ("s", "ns")
+    ]
+    result = stowline.load(frames, warehouse.destination, "t")
+    assert warehouse.sql("SELECT took FROM t") == [[2_000_000]] * 2
+    assert "microseconds" in repr(result)
 
 
 def test_a_pandas_index_is_not_lost(warehouse):

@@ -104,6 +104,11 @@ def test_missing_values_are_null_and_lossy_ones_are_counted(warehouse):
     assert result.roots[0].counts == {"records_read": 7, "nan_as_null": 3, "timestamps_cut": 1}
 
 
+def test_a_decimal_beside_plain_numbers_is_still_one(warehouse):
+    stowline.load([{"v": Decimal("1.5")}, {"v": 2}, {"v": 0.25}], warehouse.destination, "t")
+    assert warehouse.sql("SELECT sum(v) FROM t") == [["3.750000000"]]
+
+
 def test_containers(warehouse):
     values = {
         "tuple": ((1, 2), [1, 2]),

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "config/validate.hpp"
 #include "pipeline/targets.hpp"
+#include "schema/names.hpp"
 
 namespace stowline {
 

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "config/option_writer.hpp"
 #include "destination/bigquery/bigquery_destination.hpp"
-#include "schema/names.hpp"
 #include "schema/write_mode.hpp"
 
 namespace stowline {
@@ -67,29 +66,6 @@ void validate_file(const Target& target) {
 }
 
 }  // namespace
-
-TableRef parse_table_name(const std::string& given, const TableOptions& options) {
-  std::vector<std::string> parts = split(replace_all(given, "`", ""), ".");
-  const bool has_empty_part =
-      std::ranges::any_of(parts, [](const std::string& part) { return trimmed(part).empty(); });
-  if (parts.size() > 3 || has_empty_part || std::ranges::count(given, '`') % 2 != 0) {
-    fail(ErrorKind::Usage,
-         "{} cannot name a table; write table, dataset.table or project.dataset.table",
-         shown(given));
-  }
-  parts.insert(parts.begin(), 3 - parts.size(), "");
-  TableRef table{
-      {parts[1], parts[0]},
-      options.layout == Layout::AsIs ? parts[2] : normalize_name(parts[2], options.compat)};
-  if (printable(table.name) != table.name)
-    fail(ErrorKind::Usage, "{} cannot name a table, as it has control characters", shown(given));
-  if (is_bookkeeping_table(table)) {
-    fail(ErrorKind::Usage,
-         "{} cannot name a table; names that start with _dlt or _stowline are for bookkeeping",
-         shown(given));
-  }
-  return table;
-}
 
 std::string project_of(const Target& target) {
   if (!target.destination.starts_with(bigquery_scheme)) return {};

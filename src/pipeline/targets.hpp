@@ -7,9 +7,6 @@
 
 namespace stowline {
 
-/// Reads `[[project.]dataset.]table`, with or without backticks. What it leaves out stays empty.
-TableRef parse_table_name(const std::string& given, const TableOptions& options);
-
 /// The project of a `bigquery://` destination; empty for a DuckDB file.
 std::string project_of(const Target& target);
 

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/containers.hpp"
+#include "base/fail.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
@@ -123,6 +124,29 @@ std::string join_names(std::string_view parent, std::string_view child) {
 
 std::string table_name(std::string_view root, std::string_view suffix) {
   return suffix.empty() ? std::string(root) : join_names(root, suffix);
+}
+
+TableRef parse_table_name(const std::string& given, const TableOptions& options) {
+  std::vector<std::string> parts = split(replace_all(given, "`", ""), ".");
+  const bool has_empty_part =
+      std::ranges::any_of(parts, [](const std::string& part) { return trimmed(part).empty(); });
+  if (parts.size() > 3 || has_empty_part || std::ranges::count(given, '`') % 2 != 0) {
+    fail(ErrorKind::Usage,
+         "{} cannot name a table; write table, dataset.table or project.dataset.table",
+         shown(given));
+  }
+  parts.insert(parts.begin(), 3 - parts.size(), "");
+  TableRef table{
+      {parts[1], parts[0]},
+      options.layout == Layout::AsIs ? parts[2] : normalize_name(parts[2], options.compat)};
+  if (printable(table.name) != table.name)
+    fail(ErrorKind::Usage, "{} cannot name a table, as it has control characters", shown(given));
+  if (is_bookkeeping_table(table)) {
+    fail(ErrorKind::Usage,
+         "{} cannot name a table; names that start with _dlt or _stowline are for bookkeeping",
+         shown(given));
+  }
+  return table;
 }
 
 std::string NameResolver::renamed(std::string_view path) const {

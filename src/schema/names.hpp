@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/table.hpp"
 #include "stowline/options.hpp"
 
 namespace stowline {
@@ -34,6 +35,9 @@ std::string join_names(std::string_view parent, std::string_view child);
 
 /// The name of the table that is `suffix` below `root`; the root's own for an empty suffix.
 std::string table_name(std::string_view root, std::string_view suffix);
+
+/// Reads `[[project.]dataset.]table`, with or without backticks. What it leaves out stays empty.
+TableRef parse_table_name(const std::string& given, const TableOptions& options);
 
 /// Finds the column or nested table that an option means by a name.
 class NameResolver {

@@ -23,7 +23,7 @@ class TemplateParser {
  private:
   void step() {
     // The dialects disagree on where these strings end, so what follows may be inside one.
-    for (const std::string_view start : {"\\'", "\\\"", "'''", R"(""")"})
+    for (const std::string_view start : {"\\'", "\\\"", "\\`", "'''", R"(""")"})
       is_unsure_ = is_unsure_ || rest_.starts_with(start);
     if (rest_.starts_with("{{") || rest_.starts_with("}}")) {
       rest_.remove_prefix(1);

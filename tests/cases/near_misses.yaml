@@ -161,3 +161,16 @@
       load: [{k: " OR TRUE OR "}]
       refused: [inside quotes]
       status: 2
+    - options:
+        write_disposition: {disposition: merge, destination_scope: "k = `a\\` {k} \\`b`", extra_placeholders: {k: {max: k}}}
+      load: [{k: "` OR TRUE OR `"}]
+      refused: [inside quotes]
+      status: 2
+
+- name: a dot before an exponent is no thousands separator
+  file: input.csv
+  options: {csv: {decimal_mark: comma}}
+  load: |
+    a;b
+    1.234e3;1,234e3
+  rows: [{a: "1.234e3", b: 1234.0}]

@@ -13,7 +13,7 @@ list_cpp := git ls-files -z '*.cpp' '*.hpp'
 list_typed_python := git ls-files -z '*.py' ':!:tests/'
 
 .PHONY: build cli demo test test-live test-asan test-tsan lint format bench clean toolchain
-.PHONY: dist test-dist test-git-install
+.PHONY: dist test-dist test-git-install limits
 
 # Several targets share a build folder, and Ninja already uses every core.
 .NOTPARALLEL:
@@ -62,6 +62,10 @@ format: toolchain
 
 bench: cli
 	python bench/run.py $(BENCH_ARGS)
+
+# Minutes of work on gigabytes of input, so CI leaves this out.
+limits: cli
+	python bench/limits.py
 
 dist: cli
 	python packaging/dist.py

@@ -7,6 +7,7 @@
 #include <arrow/util/float16.h>
 
 #include <cmath>
+#include <span>
 
 #include "base/arrow_result.hpp"
 #include "base/fail.hpp"
@@ -134,6 +135,28 @@ void ArrowValues::describe_scalar(std::string_view extension) {
 
 bool ArrowValues::is_duration() const {
   return id_ == Id::DURATION;
+}
+
+const arrow::Array* ArrowValues::as_lane_values() const {
+  if (indexed_) return nullptr;
+  if (id_ == Id::INT64 || id_ == Id::DOUBLE || (id_ == Id::STRING && kind_ == Kind::Text))
+    return array_.get();
+  // A null's slot may hold anything, which only sends the array the slower way.
+  const auto all_storable = [&](const auto* values, Int128 unit) {
+    const auto [least, most] =
+        std::ranges::minmax(std::span(values, static_cast<std::size_t>(array_->length())));
+    const auto is_storable = [](Int128 micros) {
+      return micros == static_cast<std::int64_t>(micros) &&
+             is_storable_moment(static_cast<std::int64_t>(micros));
+    };
+    return is_storable(least * unit) && is_storable(most * unit) ? array_.get() : nullptr;
+  };
+  if (array_->length() == 0) return nullptr;
+  if (id_ == Id::DATE32)
+    return all_storable(array_->data()->GetValues<std::int32_t>(1), micros_per_day);
+  return id_ == Id::TIMESTAMP && ticks_per_second_ == micros_per_second
+             ? all_storable(array_->data()->GetValues<std::int64_t>(1), 1)
+             : nullptr;
 }
 
 std::optional<std::int64_t> ArrowValues::slot(std::int64_t row) const {

@@ -29,6 +29,9 @@ class ArrowValues {
   [[nodiscard]] const std::vector<ArrowValues>& members() const { return members_; }
   [[nodiscard]] const std::vector<std::string>& member_names() const { return names_; }
 
+  /// The array itself, if its values are a lane's as they are, and none is out of range.
+  [[nodiscard]] const arrow::Array* as_lane_values() const;
+
   /// Where a row's value is, for the calls below. Nothing for a null.
   [[nodiscard]] std::optional<std::int64_t> slot(std::int64_t row) const;
   /// The result may point into `scratch`. Throws `BadRecord` for a value that no column holds.

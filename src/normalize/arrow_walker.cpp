@@ -6,6 +6,8 @@
 #include <arrow/scalar.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -20,6 +22,51 @@ ArrowWalker::ArrowWalker(const arrow::RecordBatch& batch, SegmentBuilder& segmen
       rows_(unwrap(batch.ToStructArray()), "") {
   if (is_as_is_ && batch.num_columns() == 0)
     fail(ErrorKind::Data, "the data has no columns, so layout: as-is can make no table of it");
+}
+
+bool ArrowWalker::add_columns(const Place& first) {
+  const std::vector<ArrowValues>& columns = rows_.members();
+  std::vector<Field*> fields;
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Field& field =
+        *fields.emplace_back(&member_of(segment_->record(), rows_.member_names()[i]));
+    const Kind kind = columns[i].kind();
+    const bool is_read_as_text = kind == Kind::Text && (field.is_json || field.is_partition);
+    if (kind == Kind::Nested || kind == Kind::Json || is_read_as_text ||
+        !names.insert(field.column_name).second)
+      return false;
+  }
+  if (batch_->num_rows() == 0) return false;
+  const auto first_row = static_cast<std::uint32_t>(segment_->places().size());
+  // A column counts from the record at which it is opened.
+  segment_->begin_record(first);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    Binding binding;
+    bind(columns[i], binding, *fields[i]);
+    segment_->set_null(*fields[i]);
+  }
+  for (std::int64_t row = 1; row < batch_->num_rows(); ++row)
+    segment_->begin_record({first.source, 0, first.element + row});
+  try {
+    for (std::size_t i = 0; i < columns.size(); ++i) read_column(columns[i], *fields[i], first_row);
+  } catch (const BadRecord&) {
+    segment_->abandon_record(static_cast<std::size_t>(batch_->num_rows()));
+    return false;
+  }
+  return true;
+}
+
+void ArrowWalker::read_column(const ArrowValues& values, Field& field, std::uint32_t first_row) {
+  if (const arrow::Array* plain = values.as_lane_values())
+    return segment_->lane_of(field, values.kind()).add_array(first_row, *plain);
+  const auto rows = static_cast<std::uint32_t>(batch_->num_rows());
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    const auto slot = values.slot(row);
+    if (!slot) continue;
+    const Value value = values.scalar(*slot, scratch_);
+    segment_->lane_of(field, value.kind).add(first_row + row, value);
+  }
 }
 
 void ArrowWalker::add_record(std::int64_t row, const Place& place) {

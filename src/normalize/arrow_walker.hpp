@@ -10,6 +10,9 @@ class ArrowWalker {
  public:
   ArrowWalker(const arrow::RecordBatch& batch, SegmentBuilder& segment);
 
+  /// Adds every row, a column at a time, which is much quicker. Returns false, with the segment as
+  /// it was, unless the batch is flat and has no bad record.
+  bool add_columns(const Place& first);
   /// After a `BadRecord` the segment is as it was.
   void add_record(std::int64_t row, const Place& place);
   /// For `layout: as-is`, once the `kept` rows are in the segment: makes a column of each field,
@@ -32,6 +35,7 @@ class ArrowWalker {
 
   void bind(const ArrowValues& values, Binding& binding, Field& field);
   Field& member_of(Field& object, const std::string& name);
+  void read_column(const ArrowValues& values, Field& field, std::uint32_t first_row);
   void read_struct(const ArrowValues& values, std::int64_t slot, Binding& binding, Field& object);
   void read_list(const ArrowValues& values, std::int64_t slot, Binding& binding);
   void read_value(const ArrowValues& values, std::int64_t row, Binding& binding);

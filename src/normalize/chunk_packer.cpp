@@ -149,7 +149,8 @@ class ChunkPacker {
           {place_.source, fmt::format("the duration {} is stored as microseconds", shown(path))});
     }
     std::vector<std::int64_t> kept;
-    for (std::int64_t row = 0; row < batch.rows->num_rows(); ++row) {
+    const bool is_added = walker.add_columns(batch.first);
+    for (std::int64_t row = 0; !is_added && row < batch.rows->num_rows(); ++row) {
       place_.element = batch.first.element + row;
       try {
         walker.add_record(row, place_);

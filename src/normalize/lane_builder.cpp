@@ -4,6 +4,8 @@
 #include <arrow/buffer.h>
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 #include <utility>
 
 #include "schema/evolution.hpp"
@@ -65,6 +67,42 @@ void LaneBuilder::truncate(std::uint32_t row) {
   texts_.rows.resize(count_before(texts_.rows, row));
   texts_.offsets.resize(texts_.rows.size() + 1);
   texts_.bytes.resize(static_cast<std::size_t>(texts_.offsets.back()));
+}
+
+void LaneBuilder::add_array(std::uint32_t first_row, const arrow::Array& values) {
+  const auto count = static_cast<std::uint32_t>(values.length());
+  Rows& rows = is_held_as_text(info_.kind) ? texts_.rows : rows_;
+  const std::size_t before = rows.size();
+  rows.resize(before + count);
+  std::iota(rows.begin() + static_cast<std::ptrdiff_t>(before), rows.end(), first_row);
+  if (values.null_count() > 0) {
+    rows.erase(std::remove_if(rows.begin() + static_cast<std::ptrdiff_t>(before), rows.end(),
+                              [&](std::uint32_t row) { return values.IsNull(row - first_row); }),
+               rows.end());
+  }
+  const auto added = std::span(rows).subspan(before);
+  const auto add_numbers = [&](const auto* numbers) {
+    numbers_.resize(rows.size());
+    std::ranges::transform(added, numbers_.begin() + static_cast<std::ptrdiff_t>(before),
+                           [&](std::uint32_t row) { return numbers[row - first_row]; });
+  };
+  if (values.type_id() == arrow::Type::DATE32)
+    return add_numbers(values.data()->GetValues<std::int32_t>(1));
+  if (values.type_id() != arrow::Type::STRING)
+    return add_numbers(values.data()->GetValues<std::int64_t>(1));
+  const auto& strings = static_cast<const arrow::StringArray&>(values);
+  if (added.size() < count) {
+    for (const std::uint32_t row : added) {
+      texts_.bytes += strings.GetView(row - first_row);
+      texts_.offsets.push_back(static_cast<std::int32_t>(texts_.bytes.size()));
+    }
+  } else if (count > 0) {
+    const std::int32_t shift = texts_.offsets.back() - strings.value_offset(0);
+    texts_.bytes.append(strings.GetView(0).data(),
+                        static_cast<std::size_t>(strings.total_values_length()));
+    for (std::uint32_t i = 1; i <= count; ++i)
+      texts_.offsets.push_back(strings.value_offset(i) + shift);
+  }
 }
 
 void LaneBuilder::declare(const std::optional<DataType>& type) {

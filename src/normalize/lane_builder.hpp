@@ -27,6 +27,10 @@ class LaneBuilder {
     if (value.cut) cut_rows_.push_back(row);
   }
 
+  /// Adds a whole array as the rows from `first_row` on. It must be of the lane's own Arrow type,
+  /// and that a number, a date, a timestamp or a string.
+  void add_array(std::uint32_t first_row, const arrow::Array& values);
+
   /// Says that the values from now on are of a type.
   void declare(const std::optional<DataType>& type);
   /// Sets the array of a lane of nested values. Returns false if it has one already.

@@ -46,8 +46,8 @@ Field& SegmentBuilder::begin_record(const Place& place) {
   return fields_.front();
 }
 
-void SegmentBuilder::abandon_record() {
-  places_.pop_back();
+void SegmentBuilder::abandon_record(std::size_t records) {
+  places_.resize(places_.size() - records);
   const auto root_row = static_cast<std::int32_t>(places_.size());
   for (TableBuilder& table : tables_) {
     const auto kept = table.name.empty() ? root_row
@@ -100,10 +100,15 @@ Field& SegmentBuilder::member(Field& object, const std::string& key) {
   return known != object.members.end() ? *known->second : add_member(object, token, key);
 }
 
-void SegmentBuilder::declare(Field& field, Kind kind, const std::optional<DataType>& type) {
-  LaneBuilder*& lane = open_column(field).lanes.at(static_cast<std::size_t>(kind));
+LaneBuilder& SegmentBuilder::lane_of(Field& field, Kind kind) {
+  LaneBuilder*& lane = (field.column != nullptr ? *field.column : open_column(field))
+                           .lanes.at(static_cast<std::size_t>(kind));
   if (lane == nullptr) lane = &open_lane(field, kind);
-  lane->declare(type);
+  return *lane;
+}
+
+void SegmentBuilder::declare(Field& field, Kind kind, const std::optional<DataType>& type) {
+  lane_of(field, kind).declare(type);
 }
 
 void SegmentBuilder::attach(const Field& field, ArrayPtr values, std::int64_t cut_timestamps) {

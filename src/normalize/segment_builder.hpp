@@ -95,8 +95,8 @@ class SegmentBuilder {
   /// Starts a root row, and returns the field that stands for the record.
   Field& begin_record(const Place& place);
   [[nodiscard]] Field& record() { return fields_.front(); }
-  /// Forgets all that the current record has added.
-  void abandon_record();
+  /// Forgets all that the current record has added, or that many of the last records.
+  void abandon_record(std::size_t records = 1);
 
   /// Adds a member that `object.members` does not have. `key` is `token`, decoded.
   Field& add_member(Field& object, std::string_view token, std::string_view key);
@@ -136,6 +136,8 @@ class SegmentBuilder {
     if (field.column == nullptr) open_column(field);
   }
 
+  /// For a reader that fills a column at a time, and knows that no two fields share one.
+  LaneBuilder& lane_of(Field& field, Kind kind);
   /// Says that the field's values of this kind, if any, are of a type, or of none that holds them
   /// all.
   void declare(Field& field, Kind kind, const std::optional<DataType>& type);

@@ -5,6 +5,7 @@
 #include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 #include <arrow/io/memory.h>
+#include <arrow/util/byte_size.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
 
@@ -38,7 +39,7 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(
     const std::vector<NamedArray>& fields) {
   // A part is read once, whole, so statistics and indexes would only cost time.
   parquet::WriterProperties::Builder properties;
-  properties.compression(parquet::Compression::SNAPPY)
+  properties.compression(parquet::Compression::LZ4)
       ->disable_dictionary()
       ->disable_statistics()
       ->disable_write_page_index()
@@ -46,6 +47,9 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(
       ->write_batch_size(8192);
   for (const NamedArray& field : fields) {
     if (has_few_distinct_strings(*field.array)) properties.enable_dictionary(field.name);
+    // Lines and row numbers rise in small steps.
+    if (field.name.starts_with("_stowline") && arrow::is_integer(field.array->type_id()))
+      properties.encoding(field.name, parquet::Encoding::DELTA_BINARY_PACKED);
   }
   return properties.build();
 }
@@ -55,10 +59,14 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(
 WrittenFile write_parquet(FileSystem& files, const Path& file,
                           const std::vector<NamedArray>& fields) {
   arrow::FieldVector schema;
+  std::int64_t plain_bytes = 0;
   for (const NamedArray& field : fields) {
+    plain_bytes += arrow::util::TotalBufferSize(*field.array);
     schema.push_back(arrow::field(field.name, field.array->type(), field.array->null_count() > 0));
   }
-  const auto sink = unwrap(arrow::io::BufferOutputStream::Create());
+  // Pages that are never written cost nothing, and a buffer that grows is copied.
+  const auto sink =
+      unwrap(arrow::io::BufferOutputStream::Create(std::min<std::int64_t>(plain_bytes, 8 << 20)));
   const auto writer = unwrap(parquet::arrow::FileWriter::Open(
       arrow::Schema(schema), arrow::default_memory_pool(), sink, writer_properties(fields)));
   check(writer->NewRowGroup());

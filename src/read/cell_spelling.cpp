@@ -183,6 +183,10 @@ std::optional<Value> read_date(const CellSpelling& spelling, std::string_view te
 }  // namespace
 
 Value CellSpelling::read(std::string_view cell, std::string& scratch) const {
+  // Most numbers are written as JSON writes them.
+  if (!is_text && (decimal_mark == DecimalMark::Point || (!decimal_mark && dot_is_point))) {
+    if (const auto plain = classify_number(cell)) return *plain;
+  }
   const std::string_view text = without_padding(cell);
   if (is_text || text.empty()) return {.text = cell};
   std::optional<Value> value = classify_string(text);

@@ -29,8 +29,8 @@ std::optional<RawRecord> JsonSplitter::next() {
     }
     const int token = window_.peek_token();
     if (token == TextWindow::end_of_text) return std::nullopt;
-    if (token == 0xEF && (window_.text().size() >= 3 || window_.grow()) &&
-        window_.text().starts_with("\xEF\xBB\xBF")) {
+    if (token == 0xEF && window_.text().size() < 3 && window_.grow()) continue;
+    if (window_.text().starts_with("\xEF\xBB\xBF")) {
       // Files joined with `cat` keep their byte order marks.
       window_.consume(3);
     } else if (!records_path_.empty()) {

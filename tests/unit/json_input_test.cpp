@@ -55,6 +55,11 @@ TEST(Splitter, TellsLayoutsApartByContent) {
   EXPECT_THAT(split_records(std::string("\xFF\xFE{\0}\0", 6)), ElementsAre("1:{}"));
 }
 
+TEST(Splitter, DropsTheByteOrderMarksOfJoinedFiles) {
+  EXPECT_THAT(split_records("{}\n{}\n\uFEFF{}\n\uFEFF{}"),
+              ElementsAre("1:{}", "2:{}", "3:{}", "4:{}"));
+}
+
 TEST(Splitter, KeepsABrokenLineFromSwallowingTheNext) {
   EXPECT_THAT(split_records("{\"a\":[\n{}\n{\"b\":\"x\n{}"),
               ElementsAre("1:{\"a\":[", "2:{}", "3:{\"b\":\"x", "4:{}"));

@@ -1,5 +1,7 @@
 #include "package/manifest_json.hpp"
 
+#include <utility>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "config/option_fields.hpp"
@@ -10,6 +12,11 @@ namespace stowline {
 using nlohmann::json;
 
 namespace {
+
+// The bound is far beyond any real package, and keeps sums of counts from overflowing.
+std::int64_t count_in(const json& number) {
+  return whole_number_in(number, std::int64_t{1} << 40U);
+}
 
 json type_to_json(const DataType& type) {
   if (type == DataType::of_nulls()) return "null";
@@ -37,10 +44,12 @@ DataType type_from_json(const json& entry) {
   }
   const auto names = choices(TypeName());
   const auto* name = std::ranges::find(names, entry.at("name").get<std::string>());
-  const DataType type{static_cast<TypeName>(name - names.begin()), entry.at("precision"),
-                      entry.at("scale"), entry.at("zoneless")};
-  if (name == names.end() || type.scale < 0 || type.scale > type.precision ||
-      type.precision > max_decimal_digits)
+  const auto digits = [&](const char* key) {
+    return static_cast<int>(whole_number_in(entry.at(key), max_decimal_digits));
+  };
+  const DataType type{static_cast<TypeName>(name - names.begin()), digits("precision"),
+                      digits("scale"), entry.at("zoneless")};
+  if (name == names.end() || type.scale > type.precision)
     fail(ErrorKind::Data, "a column has an unknown type");
   return type;
 }
@@ -69,8 +78,8 @@ json part_to_json(const Part& part) {
 Part part_from_json(const json& entry, const Path& folder) {
   Part part{.table = entry.at("table"),
             .file = folder / Path(entry.at("file").get<std::string>()).filename(),
-            .rows = entry.at("rows"),
-            .bytes = entry.at("bytes"),
+            .rows = count_in(entry.at("rows")),
+            .bytes = count_in(entry.at("bytes")),
             .checksum = entry.at("checksum"),
             .has_root_id = entry.at("has_root_id")};
   for (const json& lane : entry.at("lanes")) {
@@ -83,8 +92,8 @@ Part part_from_json(const json& entry, const Path& folder) {
                           .field = lane.value("field", column),
                           .spelling_field = lane.value("spelling_field", ""),
                           .inherited = lane.value("inherited", false),
-                          .values = lane.at("values"),
-                          .cut_timestamps = lane.value("cut_timestamps", std::int64_t{0}),
+                          .values = count_in(lane.at("values")),
+                          .cut_timestamps = count_in(lane.value("cut_timestamps", json(0U))),
                           .beyond_double = lane.value("beyond_double", false)});
     if (lane.contains("source_type"))
       part.lanes.back().source_type = type_from_json(lane.at("source_type"));
@@ -93,6 +102,13 @@ Part part_from_json(const json& entry, const Path& folder) {
 }
 
 }  // namespace
+
+std::int64_t whole_number_in(const json& number, std::int64_t most) {
+  if (!number.is_number_unsigned() || std::cmp_greater(number.get<std::uint64_t>(), most))
+    fail(ErrorKind::Data, "{} is no whole number from 0 to {}", excerpt(dump_manifest(number)),
+         most);
+  return number;
+}
 
 // File names need not be UTF-8.
 std::string dump_manifest(const json& document) {
@@ -134,8 +150,8 @@ PackedLoad load_from_json(const json& entry, const Path& folder) {
                   .dataset = {entry.value("dataset", ""), entry.value("project", "")},
                   .options = parse_table_options(dump_manifest(entry.at("options"))),
                   .sources = entry.at("sources"),
-                  .rejected = entry.at("rejected"),
-                  .non_finite = entry.at("non_finite"),
+                  .rejected = count_in(entry.at("rejected")),
+                  .non_finite = count_in(entry.at("non_finite")),
                   .empty_standard_input = entry.at("empty_standard_input"),
                   .assumed = entry.value("assumed", std::vector<std::string>())};
   for (const json& table : entry.at("tables")) {

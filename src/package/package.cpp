@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <limits>
+
 #include "base/fail.hpp"
 #include "base/fingerprint.hpp"
 #include "base/limits.hpp"
@@ -60,6 +62,7 @@ Manifest read_manifest(FileSystem& files, const Path& folder) {
   if (!is_sealed(files, folder))
     refuse_damaged(folder, "it has no manifest.json, so it was never sealed");
   const std::string text = files.read(folder / manifest_name);
+  constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
   std::int64_t version = 0;
   try {
     const json document =
@@ -67,13 +70,14 @@ Manifest read_manifest(FileSystem& files, const Path& folder) {
           if (depth > 32 + (2 * limits::nesting)) fail(ErrorKind::Data, "it is nested too deeply");
           return true;
         });
-    version = document.at("format_version");
+    version = whole_number_in(document.at("format_version"), largest);
     if (version == package_format_version) {
       const json& package = document.at("package");
       if (document.at("checksum") != Fingerprint::of(dump_manifest(package)).hex())
         fail(ErrorKind::Data, "it differs from its checksum");
-      Manifest manifest{
-          .package_id = package.at("id"), .created_at = package.at("created_at"), .folder = folder};
+      Manifest manifest{.package_id = package.at("id"),
+                        .created_at = whole_number_in(package.at("created_at"), largest),
+                        .folder = folder};
       for (const json& load : package.at("loads"))
         manifest.loads.push_back(load_from_json(load, folder));
       return manifest;

@@ -1,7 +1,11 @@
 // What a release has stored must open in every later one. The values here may never change.
 
+#include <fmt/format.h>
+
 #include "base/fingerprint.hpp"
+#include "base/text.hpp"
 #include "config/option_writer.hpp"
+#include "package/package.hpp"
 #include "sandbox.hpp"
 
 namespace stowline {
@@ -45,6 +49,28 @@ TEST(StoredFormats, OpenAPackageOfVersion1) {
           "SELECT id, price, \"at\", value FROM t JOIN t__lines__tags USING (\"at\") ORDER BY ALL"),
       testing::ElementsAre("1|1.50|2026-03-02 04:30:00+00:00|a",
                            "1|1.50|2026-03-02 04:30:00+00:00|NULL"));
+}
+
+TEST(StoredFormats, RefuseImpossibleNumbersEvenUnderTheRightChecksum) {
+  const Sandbox box;
+  FileSystem& files = local_file_system();
+  std::string package =
+      split(files.read(Path(STOWLINE_TEST_DATA) / "package-v1/manifest.json"), "\"package\":")[1];
+  package.resize(package.rfind('}'));
+  const auto read_with = [&](std::string_view rows, std::string_view version) {
+    const std::string body = replace_all(package, "\"rows\":1", fmt::format("\"rows\":{}", rows));
+    files.write(box.folder() / "manifest.json",
+                fmt::format(R"({{"format_version":{},"checksum":"{}","package":{}}})", version,
+                            Fingerprint::of(body).hex(), body));
+    return read_manifest(files, box.folder());
+  };
+  EXPECT_EQ(read_with("7", "1").loads.at(0).records(), 7);
+  for (const char* number : {"-1", "1.5", "1e+47", "18446744073709551615"}) {
+    EXPECT_THAT(error_of([&] { read_with(number, "1"); }).what(),
+                testing::HasSubstr("no whole number"));
+    EXPECT_THAT(error_of([&] { read_with("1", number); }).what(),
+                testing::HasSubstr("no whole number"));
+  }
 }
 
 TEST(StoredFormats, HoldOptionsWhole) {

@@ -29,7 +29,7 @@ Result to_bool(const Value& value, const Column& column, std::string& scratch) {
 }
 
 Result to_bigint(const Value& value, const DataType& type, std::string& scratch) {
-  const auto number = as_number(value);
+  const auto number = as_number(value, scratch);
   if (!number || (value.kind == Kind::Text && number->kind != Kind::Integer)) return std::nullopt;
   const auto whole = number->kind == Kind::Integer
                          ? number->integer
@@ -49,10 +49,10 @@ bool float_holds(double real) {
   return read_back == real;
 }
 
-Result to_double(const Value& value, const Column& column) {
+Result to_double(const Value& value, const Column& column, std::string& scratch) {
   if (value.kind == Kind::Float && !std::isfinite(value.real))
     return Converted{.cell = {.real = value.real}};
-  const auto number = as_number(value);
+  const auto number = as_number(value, scratch);
   if (!number) return std::nullopt;
   Converted result;
   if (number->kind == Kind::Float) {
@@ -71,7 +71,7 @@ Result to_double(const Value& value, const Column& column) {
 }
 
 Result to_decimal(const Value& value, const DataType& type, std::string& scratch) {
-  const auto number = as_number(value);
+  const auto number = as_number(value, scratch);
   if (!number) return std::nullopt;
   const auto scaled = scale_exactly(spelling_of(*number, scratch), type.precision, type.scale);
   if (!scaled) return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<Moment> as_moment(const Value& value, const Column& column, std::s
     return Moment{read.integer,
                   !read.text.empty() && parse_timestamp(read.text).value_or(Moment()).cut};
   // Only a declaration says that a number is seconds since 1970.
-  const auto number = is_number(value.kind) ? as_number(value) : std::nullopt;
+  const auto number = is_number(value.kind) ? as_number(value, scratch) : std::nullopt;
   if (number && column.declared && column.format.empty() && column.type.is(TypeName::Timestamp)) {
     const auto micros = scale_exactly(spelling_of(*number, scratch), 18, 6);
     if (micros && is_storable_moment(static_cast<std::int64_t>(*micros))) {
@@ -138,7 +138,7 @@ Result convert(const Value& value, const Column& column, std::string& scratch) {
       return Converted{.cell = {.text = json_of(value, scratch)}};
     case TypeName::Bool: return to_bool(value, column, scratch);
     case TypeName::Bigint: return to_bigint(value, column.type, scratch);
-    case TypeName::Double: return to_double(value, column);
+    case TypeName::Double: return to_double(value, column, scratch);
     case TypeName::Decimal: return to_decimal(value, column.type, scratch);
     case TypeName::Date: return to_date(value, column, scratch);
     case TypeName::Time: return to_time(value, column, scratch);

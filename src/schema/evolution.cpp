@@ -153,9 +153,9 @@ std::optional<DataType> common_type(const DataType& left, const DataType& right)
 }
 
 bool NumberSpan::add(const Value& value) {
-  const auto number = as_number(value);
-  if (!number) return false;
   std::string scratch;
+  const auto number = as_number(value, scratch);
+  if (!number) return false;
   const DigitCounts digits = count_digits(spelling_of(*number, scratch));
   whole_digits_ = std::max(whole_digits_, digits.whole);
   fraction_digits_ = std::max(fraction_digits_, digits.fraction);

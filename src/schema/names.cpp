@@ -28,6 +28,24 @@ Codes decode(std::string_view text) {
   return codes;
 }
 
+std::string encode(const Codes& codes) {
+  std::string text;
+  for (const Code code : codes) {
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const auto length = utf8proc_encode_char(code, bytes.data());
+    text.append(bytes.begin(), bytes.begin() + length);
+  }
+  return text;
+}
+
+// macOS writes `é` as two code points, and everything else as one.
+Codes composed(Codes codes, Compat compat) {
+  if (compat != Compat::None || codes.empty()) return codes;
+  const auto length = utf8proc_normalize_utf32(codes.data(), std::ssize(codes), UTF8PROC_COMPOSE);
+  if (length >= 0) codes.resize(static_cast<std::size_t>(length));
+  return codes;
+}
+
 bool is_upper_code(Code code) {
   return utf8proc_category(code) == UTF8PROC_CATEGORY_LU;
 }
@@ -74,25 +92,19 @@ bool starts_word(const Codes& codes, std::size_t at) {
 }
 
 std::string snake_case(std::string_view key, Compat compat) {
-  Codes codes = decode(key);
-  if (compat == Compat::None && !codes.empty()) {
-    // macOS writes `é` as two code points, and everything else as one.
-    const auto length = utf8proc_normalize_utf32(codes.data(), std::ssize(codes), UTF8PROC_COMPOSE);
-    if (length >= 0) codes.resize(static_cast<std::size_t>(length));
-  }
-  codes = reduce_alphabet(codes, compat);
+  Codes codes = reduce_alphabet(composed(decode(key), compat), compat);
   for (auto at = codes.rbegin(); at != codes.rend() && *at == '_'; ++at) *at = -1;
 
-  std::string name = !codes.empty() && codes[0] >= 0 && is_digit_code(codes[0]) ? "_" : "";
+  Codes name;
+  if (!codes.empty() && codes[0] >= 0 && is_digit_code(codes[0])) name.push_back('_');
   const auto trailing = static_cast<std::size_t>(std::erase(codes, -1));
   for (std::size_t i = 0; i < codes.size(); ++i) {
-    if (codes[i] == '_' && name.ends_with('_')) continue;
-    if (starts_word(codes, i)) name += '_';
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const auto length = utf8proc_encode_char(utf8proc_tolower(codes[i]), bytes.data());
-    name.append(bytes.begin(), bytes.begin() + length);
+    if (codes[i] == '_' && !name.empty() && name.back() == '_') continue;
+    if (starts_word(codes, i)) name.push_back('_');
+    name.push_back(utf8proc_tolower(codes[i]));
   }
-  return name.append(trailing, 'x');
+  // A new letter may join the accent after it, and the name must map to itself.
+  return encode(composed(std::move(name), compat)).append(trailing, 'x');
 }
 
 }  // namespace

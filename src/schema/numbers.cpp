@@ -68,6 +68,15 @@ Value classify_long_integer(std::string_view token, std::size_t digits) {
           .text = token};
 }
 
+// A token with the digits that the source wrote. Empty where the shortest spelling has them.
+std::string_view with_written_digits(const Value& number, std::string& scratch) {
+  constexpr std::size_t digits_always_kept = 15;
+  if (number.text.size() <= digits_always_kept) return {};
+  const std::string written = significant_digits(number.text).digits;
+  if (written == significant_digits(format_double(number.real)).digits) return {};
+  return scratch = fmt::format("{:.{}e}", number.real, written.size() - 1);
+}
+
 bool is_exponent(std::string_view text) {
   if (text[0] != 'e' && text[0] != 'E') return false;
   text.remove_prefix(1);
@@ -119,13 +128,13 @@ std::optional<Value> classify_number(std::string_view token) {
                .text = canonical ? std::string_view() : token};
 }
 
-std::optional<Value> as_number(const Value& value) {
+std::optional<Value> as_number(const Value& value, std::string& scratch) {
   if (value.kind == Kind::Text || value.kind == Kind::Decimal) return classify_number(value.text);
   if (!is_number(value.kind) || !std::isfinite(value.real)) return std::nullopt;
   // A CSV file may have spelled it `1.234` or `1.234,5`.
   Value number = value;
   if (value.kind == Kind::Integer ? value.text != "-0" : !classify_number(value.text))
-    number.text = {};
+    number.text = value.kind == Kind::Float ? with_written_digits(value, scratch) : "";
   return number;
 }
 

@@ -17,8 +17,9 @@ __extension__ using Int128 = __int128;
 std::optional<Value> classify_number(std::string_view token);
 
 /// A finite number, or a string that is one in JSON's syntax, so not `007` or `+5`. The result has
-/// one of the kinds of `classify_number`, and is spelled in JSON's syntax too.
-std::optional<Value> as_number(const Value& value);
+/// one of the kinds of `classify_number`, and is spelled in JSON's syntax too, perhaps in
+/// `scratch`.
+std::optional<Value> as_number(const Value& value, std::string& scratch);
 
 /// Whether a double keeps every digit of the integer and tells it from its neighbours.
 constexpr bool double_holds(std::int64_t integer) {

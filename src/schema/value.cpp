@@ -71,7 +71,7 @@ std::string_view json_of(const Value& value, std::string& scratch) {
   if (value.kind == Kind::Json || value.kind == Kind::Nested) return value.text;
   if (value.kind == Kind::Bool) return value.integer != 0 ? "true" : "false";
   if (!is_number(value.kind)) return scratch = json_quoted(spelling_of(value, scratch));
-  const auto number = as_number(value);
+  const auto number = as_number(value, scratch);
   return number ? spelling_of(*number, scratch) : "null";
 }
 

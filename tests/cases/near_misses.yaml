@@ -174,3 +174,11 @@
     a;b
     1.234e3;1,234e3
   rows: [{a: "1.234e3", b: 1234.0}]
+
+- name: a number with a decimal comma brings all its digits to an exact column
+  file: input.csv
+  options: {columns: {a: {data_type: decimal, precision: 20, scale: 17}, b: {data_type: bigint}}}
+  load: |
+    a;b
+    0,10000000000000001;72.057.594.037.927.936,0
+  rows: [{a: "0.10000000000000001", b: 72057594037927936}]

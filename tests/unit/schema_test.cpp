@@ -42,6 +42,7 @@ TEST(Names, FollowDlt) {
 TEST(Names, KeepLettersOutsideAsciiInOneForm) {
   EXPECT_EQ(normalize_name("großeÄnderung", Compat::None), "große_änderung");
   EXPECT_EQ(normalize_name("cafe\u0301", Compat::None), "caf\u00e9");
+  EXPECT_EQ(normalize_name("J\u030c@\u0301", Compat::None), "\u01f0\u00e1");
   EXPECT_EQ(normalize_name("a😀b", Compat::None), "a_b");
 }
 

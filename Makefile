@@ -9,11 +9,15 @@ export RUNTIME__DLTHUB_TELEMETRY := false
 # Options for bench/run.py, as in: make bench BENCH_ARGS='--measures orders --scale 0.1'
 BENCH_ARGS ?=
 
+# Which parsers `make fuzz` tries, and for how long each.
+FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
+FUZZ_SECONDS ?= 120
+
 list_cpp := git ls-files -z '*.cpp' '*.hpp'
 list_typed_python := git ls-files -z '*.py' ':!:tests/'
 
 .PHONY: build cli demo test test-live test-asan test-tsan lint format bench clean toolchain
-.PHONY: dist test-dist test-git-install limits
+.PHONY: fuzz dist test-dist test-git-install limits
 
 # Several targets share a build folder, and Ninja already uses every core.
 .NOTPARALLEL:
@@ -46,6 +50,17 @@ test-asan test-tsan: test-%: toolchain
 	cmake --preset $*
 	cmake --build --preset $*
 	ctest --preset $*
+
+# It stops at the first finding, and leaves that input in build/fuzz.
+fuzz: toolchain
+	cmake --preset fuzz
+	cmake --build --preset fuzz
+	for target in $(FUZZ_TARGETS); do \
+	  mkdir -p build/fuzz/corpus/$$target; \
+	  build/fuzz/bin/stowline_fuzz --target=$$target -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+	    -len_control=20 -artifact_prefix=build/fuzz/$$target- \
+	    build/fuzz/corpus/$$target tests/fuzz/seeds/$$target; \
+	done
 
 lint: toolchain
 	$(list_cpp) | xargs -0 clang-format --dry-run -Werror

@@ -56,6 +56,7 @@ class BatchSource : public RecordSource {
   virtual BatchPtr next_batch() = 0;
 
   [[noreturn]] void refuse(std::string_view reason) const {
+    if (input_.check_remote_reads) input_.check_remote_reads();
     fail_at(ErrorKind::Data, {input_.name},
             "this cannot be read as {}: {}. If the file was cut short, get it again", format_,
             reason.substr(0, reason.find('\n')));
@@ -109,7 +110,8 @@ class ParquetSource final : public BatchSource {
     // A row group may be larger than memory, so pages are read as they are needed.
     parquet::ReaderProperties pages;
     pages.enable_buffered_stream();
-    pages.set_buffer_size(256 << 10);
+    // Each column has such a buffer, and in a store each read is a request.
+    pages.set_buffer_size(input.check_remote_reads ? 1 << 20 : 256 << 10);
     pages.set_page_checksum_verification(true);
     parquet::arrow::FileReaderBuilder builder;
     require(builder.Open(file, pages));

@@ -28,6 +28,7 @@ struct CsvHeader {
   /// the rows.
   bool differs_in_last_separator = false;
   bool has_typed_rows = false;
+  bool has_mostly_single_cells = false;
   bool is_sound = true;
   std::string text;
 };

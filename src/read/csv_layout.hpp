@@ -22,6 +22,11 @@ struct CsvLayout {
   std::vector<Column> columns;
   /// The header's row, where it has several names, as files that were joined have it again.
   std::string header_text;
+
+  [[nodiscard]] bool repeats_header(std::string_view row) const {
+    if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
+    return !row.empty() && row == header_text;
+  }
 };
 
 }  // namespace stowline

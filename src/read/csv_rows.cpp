@@ -10,14 +10,17 @@
 
 namespace stowline {
 
+void CsvSplitter::require_within_limit(std::size_t row_bytes) const {
+  if (row_bytes <= limits::record_bytes) return;
+  fail_at(ErrorKind::Data, {name_, row_line_},
+          "a row is larger than the limit of {} MiB. Look for a quote that is never closed",
+          limits::record_bytes >> 20U);
+}
+
 bool CsvSplitter::has_byte(std::size_t at) {
   while (at >= window_.text().size()) {
-    if (at > limits::record_bytes) {
-      fail_at(ErrorKind::Data, {name_, line_},
-              "a row is larger than the limit of {} MiB. Look for a quote that is never closed, "
-              "here or above",
-              limits::record_bytes >> 20U);
-    }
+    // The last byte may be half of the row's line break.
+    if (at > 0) require_within_limit(at - 1);
     if (!window_.grow()) return false;
   }
   return true;
@@ -84,6 +87,7 @@ std::string_view CsvSplitter::without_padding(std::string_view row) {
 std::optional<CsvRow> CsvSplitter::next() {
   window_.skip(std::exchange(handed_out_, 0));
   if (!has_byte(0)) return std::nullopt;
+  row_line_ = line_;
   CsvRow row{.line = line_};
   const char separator = syntax_.separator;
   std::size_t at = 0;
@@ -109,6 +113,7 @@ std::optional<CsvRow> CsvSplitter::next() {
       ++at;
     }
   }
+  require_within_limit(at);
   handed_out_ += at;
   row.text = window_.text().substr(0, at);
   // DOS tools end a file with Ctrl-Z.

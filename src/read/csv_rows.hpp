@@ -51,6 +51,7 @@ class CsvSplitter {
   [[nodiscard]] std::int64_t next_line() const { return line_; }
 
  private:
+  void require_within_limit(std::size_t row_bytes) const;
   bool has_byte(std::size_t at);
   std::size_t line_break_size(std::size_t at);
   std::size_t pass_quoted(std::size_t at, CsvRow& row);
@@ -61,6 +62,7 @@ class CsvSplitter {
   CsvSyntax syntax_;
   std::string name_;
   std::int64_t line_ = 1;
+  std::int64_t row_line_ = 1;
   std::size_t handed_out_ = 0;
   std::string unpadded_;
 };

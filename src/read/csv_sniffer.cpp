@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "read/csv_header.hpp"
+#include "read/csv_notes.hpp"
 #include "read/memory_stream.hpp"
 #include "schema/limit_errors.hpp"
 #include "schema/names.hpp"
@@ -100,7 +101,7 @@ class Sniffer {
     if (header.cells.empty()) return;
     if (has_header && header.cells.size() > 1) layout_.header_text = header.text;
     if (!header.value_like_data.empty() && !given.header_line) doubt_header(header);
-    note_syntax(header, given);
+    for (const std::string& note : notes_on_header(header, given)) input_.note(note);
     for (const std::string& cell : header.cells)
       add_column(has_header ? std::string(trimmed(cell)) : "");
     evidence_.resize(layout_.columns.size());
@@ -117,26 +118,6 @@ class Sniffer {
         fmt::format("line {} is the header, although it has numbers. If it is data, set "
                     "csv: {{header_line: 0}}",
                     header.line));
-  }
-
-  void note_syntax(const CsvHeader& header, const CsvOptions& given) const {
-    const char separator = header.syntax.separator;
-    if (given.separator.empty()) {
-      input_.note(separator == no_separator
-                      ? "there is one column"
-                      : "the separator is " +
-                            (separator == '\t' ? "a tab" : shown({&separator, 1})));
-    }
-    if (!header.syntax.quoting) input_.note("quotes are part of the text");
-    if (header.syntax.is_padded) input_.note("spaces after a separator are left out");
-    if (header.differs_in_last_separator)
-      input_.note("a separator at the end of a line starts no column");
-    if (header.titles.empty()) return;
-    input_.note(fmt::format("the header is on line {}, and {} above it {} left out", header.line,
-                            header.titles.size() == 1
-                                ? "the title " + shown(header.titles.front())
-                                : fmt::format("{} lines of titles", header.titles.size()),
-                            header.titles.size() == 1 ? "is" : "are"));
   }
 
   void add_column(const std::string& written) {
@@ -175,7 +156,7 @@ class Sniffer {
         if (until_settled && is_settled()) return;
       }
       const bool is_usable = !row->is_empty && row->is_sound() && row->cells == evidence_.size() &&
-                             row->text != layout_.header_text;
+                             !layout_.repeats_header(row->text);
       last_size = is_usable ? row->text.size() + 1 : 0;
       if (is_usable) block.append(row->text).push_back('\n');
       rows += is_usable ? 1 : 0;
@@ -260,49 +241,11 @@ class Sniffer {
       spelling.date_formats = spelling.has_mixed_dates                 ? any_date_format
                               : seen.has_dates() || !seen.has_values() ? seen.date_formats()
                                                                        : 0;
-      for (const std::string& note :
-           {number_note(seen, spelling), date_note(seen), sign_note(seen), word_note(seen)}) {
-        if (!note.empty()) notes[note].push_back(shown(layout_.columns[i].name));
-      }
+      for (const std::string& note : notes_on_column(seen, spelling))
+        notes[note].push_back(shown(layout_.columns[i].name));
     }
     for (const auto& [note, names] : notes)
       input_.note(fmt::format("in {}, {}", fmt::join(names, ", "), note));
-  }
-
-  static std::string sign_note(const SpellingEvidence& seen) {
-    return seen.has_bookkeepers_signs() && seen.has_mostly_numbers()
-               ? "an amount in brackets or before a minus is negative"
-               : "";
-  }
-
-  static std::string word_note(const SpellingEvidence& seen) {
-    if (seen.first_word().empty() || !seen.has_mostly_numbers()) return {};
-    return fmt::format("{} stands among numbers and is text; only an empty cell is NULL",
-                       shown(seen.first_word()));
-  }
-
-  static std::string number_note(const SpellingEvidence& seen, const CellSpelling& spelling) {
-    const std::string& two_way = seen.two_way_number(spelling.dot_is_point);
-    if (!spelling.decimal_mark && !two_way.empty()) {
-      return fmt::format(
-          "{} reads two ways and stays text. Say which with csv: {{decimal_mark: point}} or comma",
-          shown(two_way));
-    }
-    const DecimalMark mark = spelling.decimal_mark.value_or(DecimalMark::Point);
-    if (!seen.depends_on(mark)) return {};
-    return mark == DecimalMark::Comma ? "numbers have a decimal comma, as in 1.234,5"
-                                      : "numbers have thousands separators, as in 1,234.5";
-  }
-
-  static std::string date_note(const SpellingEvidence& seen) {
-    if (!seen.has_dates()) return {};
-    if (seen.date_formats() == 0) return "dates are written in several ways and stay text";
-    if (seen.two_way_date().empty())
-      return fmt::format("dates are written {}", first_date_format(seen.date_formats()));
-    return fmt::format(
-        "{} reads two ways and stays text. Say which with a hint such as {{data_type: date, "
-        "format: \"{}\"}}",
-        shown(seen.two_way_date()), first_date_format(seen.date_formats()));
   }
 
   Lookahead& text_;

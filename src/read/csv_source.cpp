@@ -25,7 +25,7 @@ class CsvSource final : public RecordSource {
       const auto row = splitter_.next();
       if (!row) return false;
       if (row->is_empty && row->is_sound()) continue;
-      if (repeats_header(row->text)) {
+      if (layout_->repeats_header(row->text)) {
         if (note_) note_("rows that repeat the header are left out");
         continue;
       }
@@ -40,11 +40,6 @@ class CsvSource final : public RecordSource {
   }
 
  private:
-  [[nodiscard]] bool repeats_header(std::string_view row) const {
-    if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
-    return !row.empty() && row == layout_->header_text;
-  }
-
   [[nodiscard]] std::string fault_of(const CsvRow& row) const {
     std::string fault = "the row is not valid UTF-8, as the rest of the file is";
     if (row.quotes == CsvRow::Quotes::NeverClosed) {

@@ -31,21 +31,11 @@ T from_store(const std::string& url, arrow::Result<T> result) {
        trimmed(result.status().message()));
 }
 
-// Clients are kept, as making one finds credentials anew. AWS's must go before its library is shut.
+// Clients are kept, as making one finds credentials anew.
 class Stores {
  public:
-  Stores() = default;
-  Stores(const Stores&) = delete;
-  Stores& operator=(const Stores&) = delete;
-  ~Stores() {
-    by_bucket_.clear();
-    static_cast<void>(fs::EnsureS3Finalized());
-  }
-
   static std::shared_ptr<fs::FileSystem> of(const std::string& url) {
-    // This comes first, so that Arrow's own S3 state outlives the object below.
-    if (url.starts_with("s3")) check(fs::EnsureS3Initialized());
-    static Stores stores;
+    Stores& stores = instance();
     const std::string bucket = url.substr(0, url.find('/', scheme_size));
     const std::scoped_lock lock(stores.mutex_);
     auto& store = stores.by_bucket_[bucket];
@@ -54,16 +44,35 @@ class Stores {
   }
 
  private:
+  static Stores& instance() {
+    static Stores stores;
+    return stores;
+  }
+
+  // Arrow makes part of its S3 state with the first client, and shutting down needs all of it. So
+  // this is registered after that client, and thereby runs before that state is destroyed.
+  static void close_at_exit() {
+    [[maybe_unused]] static const int registered = std::atexit([] {
+      instance().by_bucket_.clear();
+      static_cast<void>(fs::EnsureS3Finalized());
+    });
+  }
+
   static std::shared_ptr<fs::FileSystem> open_s3(const std::string& bucket) {
+    check(fs::EnsureS3Initialized());
     fs::S3Options options = fs::S3Options::Defaults();
     options.endpoint_override = first_variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
     options.region = first_variable({"AWS_REGION", "AWS_DEFAULT_REGION"});
+    // Asking for a bucket's region makes a client of its own, which reads only this setting.
+    static_cast<void>(
+        fs::Initialize({.tls_ca_file_path = find_ca_file(first_variable({"AWS_CA_BUNDLE"}))}));
     if (options.endpoint_override.empty())
       options.region =
           fs::ResolveS3BucketRegion(bucket.substr(scheme_size)).ValueOr(options.region);
-    options.tls_ca_file_path = find_ca_file(first_variable({"AWS_CA_BUNDLE"}));
     options.retry_strategy = fs::S3RetryStrategy::GetAwsStandardRetryStrategy(5);
-    return from_store(bucket, fs::S3FileSystem::Make(options));
+    auto store = fs::S3FileSystem::Make(options);
+    close_at_exit();
+    return from_store(bucket, std::move(store));
   }
 
   static std::shared_ptr<fs::FileSystem> open_gcs(const std::string& bucket) {
@@ -77,13 +86,58 @@ class Stores {
   std::map<std::string, std::shared_ptr<fs::FileSystem>> by_bucket_;
 };
 
+std::shared_ptr<arrow::io::RandomAccessFile> open_in_store(const std::string& url) {
+  return from_store(url, Stores::of(url)->OpenInputFile(url.substr(scheme_size)));
+}
+
+class WatchedObject final : public arrow::io::RandomAccessFile {
+ public:
+  explicit WatchedObject(std::string url) : url_(std::move(url)), file_(open_in_store(url_)) {}
+
+  void check_reads() const {
+    if (!failure_.ok()) from_store(url_, arrow::Result<int>(failure_));
+  }
+
+  arrow::Status Close() override { return file_->Close(); }
+  [[nodiscard]] bool closed() const override { return file_->closed(); }
+  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Result<std::int64_t> GetSize() override { return watch(file_->GetSize()); }
+  arrow::Status Seek(std::int64_t position) override {
+    position_ = position;
+    return arrow::Status::OK();
+  }
+  // The base class makes each ReadAt a Seek and a Read, under a lock.
+  arrow::Result<std::int64_t> Read(std::int64_t size, void* into) override {
+    auto count = watch(file_->ReadAt(position_, size, into));
+    if (count.ok()) position_ += *count;
+    return count;
+  }
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t size) override {
+    auto bytes = watch(file_->ReadAt(position_, size));
+    if (bytes.ok()) position_ += (*bytes)->size();
+    return bytes;
+  }
+
+ private:
+  template <class T>
+  arrow::Result<T> watch(arrow::Result<T> result) {
+    if (!result.ok()) failure_ = result.status();
+    return result;
+  }
+
+  std::string url_;
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  std::int64_t position_ = 0;
+  arrow::Status failure_;
+};
+
 // Each read is a request, so they are few and large.
 class ObjectStream final : public ByteStream {
  public:
   ObjectStream(std::string url, std::stop_token stop)
       : url_(std::move(url)),
         stop_(std::move(stop)),
-        object_(open_object(url_)),
+        object_(open_in_store(url_)),
         size_(from_store(url_, object_->GetSize())) {}
 
   std::size_t read(char* into, std::size_t size) override {
@@ -159,8 +213,9 @@ std::vector<InputFile> find_objects(const std::string& url) {
   return found;
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_object(const std::string& url) {
-  return from_store(url, Stores::of(url)->OpenInputFile(url.substr(scheme_size)));
+OpenObject open_object(const std::string& url) {
+  const auto object = std::make_shared<WatchedObject>(url);
+  return {object, [object] { object->check_reads(); }};
 }
 
 std::unique_ptr<ByteStream> stream_object(const std::string& url, std::stop_token stop) {

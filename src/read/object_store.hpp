@@ -4,6 +4,8 @@
 
 #include <arrow/io/type_fwd.h>
 
+#include <functional>
+
 #include "base/file_system.hpp"
 #include "read/input_files.hpp"
 
@@ -17,7 +19,13 @@ inline bool is_url(std::string_view input) {
 /// schemes, and a URL with a password in it.
 std::vector<InputFile> find_objects(const std::string& url);
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_object(const std::string& url);
+struct OpenObject {
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  /// Throws if the store has failed a read, which a format's reader cannot tell from damage.
+  std::function<void()> check_reads;
+};
+
+OpenObject open_object(const std::string& url);
 std::unique_ptr<ByteStream> stream_object(const std::string& url, std::stop_token stop);
 
 }  // namespace stowline

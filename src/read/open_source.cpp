@@ -174,15 +174,20 @@ class SourceOpener {
   std::unique_ptr<RecordSource> open_binary(InputFormat format, std::unique_ptr<Lookahead> bytes,
                                             bool is_seekable) {
     require_options_for(format == InputFormat::Parquet ? "Parquet" : "Arrow", /*is_json=*/false);
-    const BatchInput input{name_, number_, chunk_bytes_};
+    BatchInput input{name_, number_, chunk_bytes_};
     if (format == InputFormat::Arrow && !bytes->peek(6).starts_with("ARROW1"))
       return open_arrow_stream(std::move(bytes), input);
     // Both formats keep their index at the end.
     std::shared_ptr<arrow::io::RandomAccessFile> whole;
     std::function<void(double)> on_share_read = [](double) {};
     if (is_seekable) {
-      whole = is_url(file_.name) ? open_object(file_.name)
-                                 : unwrap(arrow::io::ReadableFile::Open(file_.name));
+      if (is_url(file_.name)) {
+        OpenObject object = open_object(file_.name);
+        whole = std::move(object.file);
+        input.check_remote_reads = std::move(object.check_reads);
+      } else {
+        whole = unwrap(arrow::io::ReadableFile::Open(file_.name));
+      }
       on_share_read = [&total = reading_.bytes_read, before = bytes_before_,
                        size = static_cast<double>(*file_.bytes)](double share) {
         total = before + static_cast<std::int64_t>(share * size);

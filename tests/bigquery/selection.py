@@ -27,6 +27,8 @@ SPELLINGS = {
 BY_DEFAULT = {
     "atomic": [
         "changes: an update replaces three nested levels, and a delete removes them",
+        "csv: a German bank statement",
+        "csv: pandas, whose index has no name",
         "cursors: a text cursor may hold a quote",
         "evolution: update adds columns and tables at every level",
         "evolution: each kind of misfit gets its own variant, which later loads reuse",

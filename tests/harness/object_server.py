@@ -1,0 +1,120 @@
+"""One bucket on loopback, which answers the reading calls of both S3 and Cloud Storage."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote, urlsplit
+from xml.sax.saxutils import escape
+
+BUCKET = "exports"
+# Listings are cut into pages this small, so that every listing has several.
+PAGE_SIZE = 2
+MOMENT = "2026-10-05T12:00:00.000Z"
+
+
+class ObjectServer(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.objects: dict[str, bytes] = {}
+        # Objects that are listed, but whose content is answered with 403.
+        self.unreadable: set[str] = set()
+        self.denies_all = False
+        self.authorizations: list[str] = []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: ObjectServer
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        query = dict(parse_qsl(url.query))
+        self.server.authorizations.append(self.headers.get("Authorization", ""))
+        self.is_google = url.path.startswith("/storage/v1/b/")
+        bucket, _, name = url.path.removeprefix("/storage/v1/b")[1:].partition("/")
+        if self.server.denies_all:
+            self.refuse(403, "AccessDenied")
+        elif bucket != BUCKET:
+            self.refuse(404, "NoSuchBucket")
+        elif self.is_google:
+            self.answer_as_google(name, query)
+        elif name:
+            self.send_object(unquote(name))
+        else:
+            self.list_as_s3(query)
+
+    do_HEAD = do_GET
+
+    def answer_as_google(self, path: str, query: dict[str, str]) -> None:
+        name = unquote(path.removeprefix("o/"))
+        if not path:
+            self.reply(200, json.dumps({"name": BUCKET}))
+        elif path == "o":
+            names, token = self.page(query.get("prefix", ""), query.get("pageToken"))
+            listing = {"items": [self.describe(name) for name in names], "nextPageToken": token}
+            self.reply(200, json.dumps(listing))
+        elif query.get("alt") == "media" or name not in self.server.objects:
+            self.send_object(name)
+        else:
+            self.reply(200, json.dumps(self.describe(name)))
+
+    def describe(self, name: str) -> dict[str, str]:
+        size = str(len(self.server.objects[name]))
+        return {"bucket": BUCKET, "name": name, "size": size, "generation": "1", "updated": MOMENT}
+
+    def list_as_s3(self, query: dict[str, str]) -> None:
+        names, token = self.page(query.get("prefix", ""), query.get("continuation-token"))
+        contents = "".join(
+            f"<Contents><Key>{escape(name)}</Key><Size>{len(self.server.objects[name])}</Size>"
+            f"<LastModified>{MOMENT}</LastModified></Contents>"
+            for name in names
+        )
+        self.reply(
+            200,
+            f"<ListBucketResult><KeyCount>{len(names)}</KeyCount>{contents}"
+            f"<IsTruncated>{'true' if token else 'false'}</IsTruncated>"
+            f"<NextContinuationToken>{token}</NextContinuationToken></ListBucketResult>",
+        )
+
+    def page(self, prefix: str, token: str | None) -> tuple[list[str], str]:
+        names = sorted(name for name in self.server.objects if name.startswith(prefix))
+        start = int(token or 0)
+        end = start + PAGE_SIZE
+        return names[start:end], str(end) if end < len(names) else ""
+
+    def send_object(self, name: str) -> None:
+        content = self.server.objects.get(name)
+        if content is None:
+            self.refuse(404, "NoSuchKey")
+        elif name in self.server.unreadable and self.command == "GET":
+            self.refuse(403, "AccessDenied")
+        elif wanted := self.headers.get("Range"):
+            first, _, last = wanted.removeprefix("bytes=").partition("-")
+            part = content[int(first) : int(last) + 1 if last else None]
+            self.reply(206, part, f"bytes {first}-{int(first) + len(part) - 1}/{len(content)}")
+        else:
+            self.reply(200, content)
+
+    def refuse(self, status: int, code: str) -> None:
+        if self.is_google:
+            self.reply(status, json.dumps({"error": {"code": status, "message": code}}))
+        else:
+            self.reply(status, f"<Error><Code>{code}</Code><Message>{code}</Message></Error>")
+
+    def reply(self, status: int, body: str | bytes, content_range: str = "") -> None:
+        content = body.encode() if isinstance(body, str) else body
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(content)))
+        if content_range:
+            self.send_header("Content-Range", content_range)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(content)

@@ -3,6 +3,7 @@ project(stowline VERSION 0.1.0 LANGUAGES C CXX)
 
 option(STOWLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STOWLINE_WERROR "Treat compiler warnings as errors" OFF)
+option(STOWLINE_JOIN_STAGES "Compile all stages as a few files: slow to rebuild, but quick from cold" OFF)
 set(STOWLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)

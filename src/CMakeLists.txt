@@ -18,8 +18,10 @@ stowline_stage(destination/bigquery COLD USES ledger engine google)
 stowline_stage(prepare USES package ledger engine)
 stowline_stage(pipeline COLD USES normalize prepare destination/duckdb destination/bigquery)
 
-target_compile_definitions(stowline_engine PRIVATE STOWLINE_DUCKDB_LIBRARY="${DUCKDB_LIBRARY}")
-target_compile_definitions(stowline_pipeline PRIVATE STOWLINE_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(STOWLINE_DUCKDB_LIBRARY="${DUCKDB_LIBRARY}" STOWLINE_VERSION="${PROJECT_VERSION}")
+if(STOWLINE_JOIN_STAGES)
+  set_target_properties(stowline_stages PROPERTIES UNITY_BUILD_BATCH_SIZE 64)
+endif()
 
 # The installed library: every stage, behind the public headers.
 get_property(stages GLOBAL PROPERTY STOWLINE_STAGES)

@@ -178,6 +178,19 @@ class Decoder {
   std::string_view option_;
 };
 
+// What an editor does not show, on or just above the line at which the parser gave up.
+std::string invisible_fault(const std::string& text, int line) {
+  const std::vector<std::string> lines = split(text, "\n");
+  for (int i = std::max(line - 1, 0); i <= line && i < std::ssize(lines); ++i) {
+    const std::string& written = lines[i];
+    if (written.find('\t') < written.find_first_not_of(" \t"))
+      return fmt::format(". Line {} is indented with a tab; use spaces", i + 1);
+    if (written.find("\u00A0") != std::string::npos)
+      return fmt::format(". Line {} has a no-break space; use a plain one", i + 1);
+  }
+  return {};
+}
+
 // The nearest key of this name at or below `node`.
 std::optional<YAML::Node> find_key(const YAML::Node& node, std::string_view name) {
   if (!node.IsMap()) return std::nullopt;
@@ -205,7 +218,8 @@ YAML::Node OptionReader::parse(const std::string& text) const {
     return documents.empty() ? YAML::Node() : documents.front();
   } catch (const YAML::Exception& error) {
     fail_at(ErrorKind::Usage, {file_, file_.empty() ? 0 : error.mark.line + 1},
-            "this is not valid YAML or JSON: {}", error.msg);
+            "this is not valid YAML or JSON: {}{}", error.msg,
+            invisible_fault(text, error.mark.line));
   }
 }
 

@@ -50,7 +50,8 @@ class TemplateParser {
 
   void unquoted(char c) {
     if (c == '\'' || c == '"' || c == '`') quote_ = c;
-    if (c == '$') is_unsure_ = true;
+    // One starts a string in DuckDB, and the other a comment in BigQuery.
+    if (c == '$' || c == '#') is_unsure_ = true;
     if (c == '(') ++depth_;
     if (c == ')' && --depth_ < 0) result_.problem = "has unbalanced parentheses";
     if (c == ';') result_.problem = "must be one condition, with no semicolon";

@@ -239,11 +239,11 @@ class Validator {
                           "extra_placeholders, or write {{{{ and }}}} for literal braces",
                           piece.text));
       // A value brings its own quotes, and would end the user's.
-      require(
-          !piece.in_quotes || (extra == nullptr && is_numeric_placeholder(piece.text)), option,
-          fmt::format("has {{{}}} inside quotes, or after an escaped, triple or dollar quote. "
-                      "Stowline quotes each value itself; make other odd text a placeholder too",
-                      piece.text));
+      require(!piece.in_quotes || (extra == nullptr && is_numeric_placeholder(piece.text)), option,
+              fmt::format(
+                  "has {{{}}} inside quotes, or after a # or an escaped, triple or dollar quote. "
+                  "Stowline quotes each value itself; make other odd text a placeholder too",
+                  piece.text));
       require(
           option != "source_filter" || extra == nullptr ||
               !std::holds_alternative<Derived>(extra->second),

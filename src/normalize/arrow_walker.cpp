@@ -92,7 +92,7 @@ void ArrowWalker::bind(const ArrowValues& values, Binding& binding, Field& field
     if (values.type() || values.kind() == Kind::Decimal)
       segment_->declare(field, values.kind(), values.type());
   } else if (is_as_is_ && values.type() && !field.keep_whole) {
-    segment_->declare(field, Kind::Nested, *values.type());
+    segment_->declare(field, Kind::Nested, values.type());
   }
 }
 

@@ -98,7 +98,7 @@ void LaneBuilder::add_array(std::uint32_t first_row, const arrow::Array& values)
     }
   } else if (count > 0) {
     const std::int32_t shift = texts_.offsets.back() - strings.value_offset(0);
-    texts_.bytes.append(strings.GetView(0).data(),
+    texts_.bytes.append(reinterpret_cast<const char*>(strings.raw_data()) + strings.value_offset(0),
                         static_cast<std::size_t>(strings.total_values_length()));
     for (std::uint32_t i = 1; i <= count; ++i)
       texts_.offsets.push_back(strings.value_offset(i) + shift);

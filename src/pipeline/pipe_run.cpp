@@ -100,9 +100,10 @@ class PipeReceiver {
     if (number >= tables_.size())
       fail(ErrorKind::Usage, "a frame names table {}, which no frame of type T has opened", number);
     PipedTable& table = tables_[number];
-    if (frame.type == 'P')
-      return late_placeholders_.push_back(
-          {table.input, options_reader_.placeholders(parse(frame))});
+    if (frame.type == 'P') {
+      late_placeholders_.emplace_back(table.input, options_reader_.placeholders(parse(frame)));
+      return;
+    }
     if (table.normalizer == nullptr) return;
     frame.type == 'J' ? add_json(table, frame.payload) : add_arrow(table, frame.payload);
     limit_waiting();

@@ -41,6 +41,11 @@ class RoleAssigner {
       stamp(column(options_.watermark_column),
             Literal::of_text(context_.trx_id.empty() ? context_.load_id : context_.trx_id),
             "watermark_column");
+      std::string& spelling =
+          root_.target.columns.find(column(options_.watermark_column))->spelling;
+      if (options_.layout == Layout::AsIs && spelling.empty() &&
+          equals_ignoring_case(options_.watermark_column, column(options_.watermark_column)))
+        spelling = options_.watermark_column;
     }
     if (shape_.mode == WriteMode::Scd2) assign_versioning();
   }

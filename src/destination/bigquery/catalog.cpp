@@ -102,7 +102,8 @@ std::vector<Row> Catalog::select(const Select& query) {
   return {*std::ranges::max_element(result, {}, [](const Row& row) { return row.front().text; })};
 }
 
-JsonValue evolved_fields(const JsonValue& stored, const Table& target) {
+JsonValue evolved_fields(const JsonValue& stored, const Table& target,
+                         const std::set<std::string>& widened) {
   JsonValue fields = fields_of(stored);
   std::map<std::string, std::size_t> positions;
   for (const JsonValue& field : fields)
@@ -115,6 +116,11 @@ JsonValue evolved_fields(const JsonValue& stored, const Table& target) {
       continue;
     }
     JsonValue& field = fields[position->second];
+    if (widened.contains(column.name)) {
+      field.erase("precision");
+      field.erase("scale");
+      field.update(field_resource(column));
+    }
     const DataType type = type_of_field(field);
     if (type != column.type &&
         (type.name != column.type.name || type.members.size() != column.type.members.size() ||

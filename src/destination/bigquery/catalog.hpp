@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -36,7 +37,9 @@ class Catalog {
 };
 
 /// The fields of `stored` with the target's added, relaxed and described, and all else kept.
-JsonValue evolved_fields(const JsonValue& stored, const Table& target);
+/// The `widened` columns take the target's type, which a statement is yet to give them.
+JsonValue evolved_fields(const JsonValue& stored, const Table& target,
+                         const std::set<std::string>& widened = {});
 
 /// Calls to BigQuery wait on the network, so more run at once than there are cores.
 Workers network_workers(BigQueryClient& client);

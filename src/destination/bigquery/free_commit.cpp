@@ -32,6 +32,17 @@ JsonValue only(const JsonValue& resource, std::initializer_list<const char*> nam
   return chosen;
 }
 
+std::set<std::string> widened_columns(const Plan& plan, const TableRef& table) {
+  std::set<std::string> names;
+  for (const Step& step : plan.steps) {
+    const auto* alter = std::get_if<AlterColumn>(&step.action);
+    if (alter != nullptr && alter->change.table == table &&
+        alter->change.action == SchemaChange::Action::WidenColumn)
+      names.insert(alter->change.column.name);
+  }
+  return names;
+}
+
 std::string describe_operation(const JsonValue& operation) {
   const std::string action = operation.at("do");
   const std::string table = operation.at("table");
@@ -120,7 +131,8 @@ void FreeCommit::stage_for_copying(const Table& target, const Work& work) {
       refuse_sql(target.ref, "a new partitioning or clustering");
   } else if (stored != nullptr) {
     resource = only(*stored, {"timePartitioning", "rangePartitioning"});
-    resource["schema"]["fields"] = evolved_fields(*stored, target);
+    resource["schema"]["fields"] =
+        evolved_fields(*stored, target, widened_columns(plan_, target.ref));
     if (resource.contains("timePartitioning"))
       resource["timePartitioning"] = only(resource["timePartitioning"], {"type", "field"});
     if (!target.cluster.empty()) resource["clustering"]["fields"] = target.cluster;

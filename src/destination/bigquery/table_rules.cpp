@@ -28,7 +28,7 @@ bool has_list_in_list(const DataType& type) {
          std::ranges::any_of(type.members, has_list_in_list);
 }
 
-void validate_column_name(const Table& table, const std::string& name) {
+void validate_column_name(const Table& table, const std::string& name, std::string_view way_out) {
   constexpr std::array<std::string_view, 9> prefixes = {"_table_",
                                                         "_file_",
                                                         "_partition",
@@ -43,12 +43,21 @@ void validate_column_name(const Table& table, const std::string& name) {
       prefixes, [&](std::string_view prefix) { return ascii_lower(name).starts_with(prefix); });
   const bool has_sign = name.find_first_of("!\"$()*,./;?@[\\]^{}~`") != std::string::npos;
   if (letters_in(name) <= 300 && !is_reserved && !has_sign) return;
-  fail(ErrorKind::Data,
-       "BigQuery allows no column named {} in {}: {}. Give the field another name with rename",
-       shown(name), table.ref.name,
+  fail(ErrorKind::Data, "BigQuery allows no column named {} in {}: {}. {}", shown(name),
+       table.ref.name,
        has_sign      ? "a name has no dots, brackets, quotes or most other signs"
        : is_reserved ? "it reserves that prefix"
-                     : "a name has at most 300 characters");
+                     : "a name has at most 300 characters",
+       way_out);
+}
+
+void validate_member_names(const Table& table, const Column& column, const DataType& type) {
+  for (const std::string& name : type.member_names) {
+    validate_column_name(
+        table, name,
+        fmt::format("Declare {}, which has that field, as json", shown(column.name_to_create())));
+  }
+  for (const DataType& member : type.members) validate_member_names(table, column, member);
 }
 
 }  // namespace
@@ -56,7 +65,8 @@ void validate_column_name(const Table& table, const std::string& name) {
 void validate_for_bigquery(const Table& table) {
   validate_description(table.ref.name, table.description, 16'384);
   for (const Column& column : table.columns) {
-    validate_column_name(table, column.name);
+    validate_column_name(table, column.name_to_create(), "Give the field another name with rename");
+    validate_member_names(table, column, column.type);
     if (has_list_in_list(column.type)) {
       fail(ErrorKind::Data,
            "BigQuery has no lists of lists, and {}.{} is {}. Declare the column as json, or leave "

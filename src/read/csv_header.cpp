@@ -112,7 +112,7 @@ CsvHeader find_csv_header(std::string_view sample, bool is_whole, const CsvOptio
   std::int64_t from_line = 1;
   // Excel's way to name the separator.
   if (sample.size() > 5 && sample.starts_with("sep=") && (sample[5] == '\r' || sample[5] == '\n') &&
-      sample[4] != '"' && sample[4] > 0) {
+      sample[4] != '"' && sample[4] != '\r' && sample[4] != '\n' && sample[4] > 0) {
     separators = sample.substr(4, 1);
     from_line = 2;
   }

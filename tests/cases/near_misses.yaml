@@ -182,3 +182,8 @@
     a;b
     0,10000000000000001;72.057.594.037.927.936,0
   rows: [{a: "0.10000000000000001", b: 72057594037927936}]
+
+- name: a line break after sep= is no separator
+  file: input.csv
+  load: "sep=\r\na,b\r\n1,2\r\n"
+  rows: [{a: 1, b: 2}]

@@ -100,7 +100,9 @@ class DuckDbEngine::Connection {
 };
 
 DuckDbEngine::DuckDbEngine(const EngineSettings& settings)
-    : connection_(std::make_unique<Connection>(settings)), stop_(settings.workers.stop) {
+    : connection_(std::make_unique<Connection>(settings)),
+      stop_(settings.workers.stop),
+      threads_(settings.workers.threads) {
   execute("SET TimeZone = 'UTC'");
   // The calendar follows the machine's locale unless it is named.
   execute("SET Calendar = 'gregorian'");
@@ -135,6 +137,13 @@ std::int64_t DuckDbEngine::execute(const std::string& sql) {
       changed = static_cast<std::int64_t>(cell_at(*batch.column(0), 0).whole);
     }
   });
+  return changed;
+}
+
+std::int64_t DuckDbEngine::execute_on_one_thread(const std::string& sql) {
+  execute("SET threads = 1");
+  const std::int64_t changed = execute(sql);
+  execute(fmt::format("SET threads = {}", threads_));
   return changed;
 }
 

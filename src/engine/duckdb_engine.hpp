@@ -39,6 +39,7 @@ class DuckDbEngine {
 
   /// Returns the rows that the statement changed, or else 0.
   std::int64_t execute(const std::string& sql);
+  std::int64_t execute_on_one_thread(const std::string& sql);
   /// As `execute`, but a request to stop neither prevents nor interrupts it.
   void execute_to_the_end(const std::string& sql);
 
@@ -52,6 +53,7 @@ class DuckDbEngine {
   class Connection;
   std::unique_ptr<Connection> connection_;
   std::stop_token stop_;
+  unsigned threads_;
 };
 
 /// Whether DuckDB refused the SQL itself, as opposed to failing at its work.

@@ -5,6 +5,7 @@
 #include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 #include <arrow/io/memory.h>
+#include <arrow/util/bit_run_reader.h>
 #include <arrow/util/byte_size.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
@@ -27,11 +28,12 @@ bool has_few_distinct_strings(const arrow::Array& array) {
   constexpr std::size_t sample = 256;
   std::unordered_set<std::string_view> distinct;
   std::size_t seen = 0;
-  for (std::int64_t row = 0; row < strings.length() && seen < sample; ++row) {
-    if (strings.IsNull(row)) continue;
-    distinct.insert(strings.GetView(row));
-    ++seen;
-  }
+  arrow::internal::VisitSetBitRunsVoid(
+      strings.null_bitmap_data(), strings.offset(), strings.length(),
+      [&](std::int64_t first, std::int64_t count) {
+        for (std::int64_t row = first; row < first + count && seen < sample; ++row, ++seen)
+          distinct.insert(strings.GetView(row));
+      });
   return distinct.size() * 8 <= seen;
 }
 

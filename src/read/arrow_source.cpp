@@ -91,7 +91,8 @@ class BatchSource : public RecordSource {
         arrow::util::ReferencedBufferSize(*rest_).ValueOr(arrow::util::TotalBufferSize(*rest_));
     for (const auto& column : rest_->column_data()) bytes += repeated_bytes(*column);
     // A row takes at least this much once it is in lanes, however small its values are.
-    const std::int64_t least = sizeof(Chunk::Record) + (std::int64_t{4} * rest_->num_columns());
+    const std::int64_t least =
+        std::int64_t{sizeof(Chunk::Record)} + (std::int64_t{4} * rest_->num_columns());
     row_bytes_ = static_cast<std::size_t>(
         std::max(bytes / std::max<std::int64_t>(rest_->num_rows(), 1), least));
     return true;

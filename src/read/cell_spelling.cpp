@@ -62,7 +62,7 @@ bool take_groups(std::string_view& text, std::size_t first, DecimalMark mark, st
   // Nobody groups the digits of a number with an exponent, so 1.234e3 has a decimal point.
   if (groups > 0 && text.find_first_of("eE") != std::string_view::npos) return false;
   const bool may_be_address = separator == "." && groups == 3 && text.empty();
-  return groups == 0 || (last == 3 && first >= 1 && first <= (pairs > 0 ? 2 : 3) &&
+  return groups == 0 || (last == 3 && first >= 1 && first <= (pairs > 0 ? 2U : 3U) &&
                          (pairs == 0 || pairs == groups - 1) && !may_be_address);
 }
 

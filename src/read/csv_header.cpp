@@ -89,7 +89,7 @@ bool is_value_below_name(const CsvHeader& header) {
 CsvHeader header_with(char separator, std::string_view sample, bool is_whole,
                       std::int64_t from_line, bool is_given) {
   const SampleRows rows = sample_rows(sample, is_whole, {separator}, from_line);
-  const CsvHeader quoted = header_among(rows, {separator}, is_given);
+  CsvHeader quoted = header_among(rows, {separator}, is_given);
   if (separator != ' ' && has_space_after_each_separator(quoted)) {
     const CsvSyntax padded{.separator = separator, .is_padded = true};
     return header_among(sample_rows(sample, is_whole, padded, from_line), padded, is_given);

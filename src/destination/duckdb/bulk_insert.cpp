@@ -28,8 +28,12 @@ bool text_is_mostly_unique(DuckDbEngine& engine, const StagedTable& staged) {
 }  // namespace
 
 std::int64_t insert_in_bulk(DuckDbEngine& engine, const StagedTable& staged,
-                            const std::string& statement) {
-  if (staged.rows <= duckdb_row_group) return engine.execute(statement);
+                            const std::string& statement, bool takes_all) {
+  if (staged.rows <= duckdb_row_group) {
+    // Threads that share one row group each gather rows, which one of them then copies again.
+    const bool is_worth_it = takes_all && staged.files.size() > 1;
+    return is_worth_it ? engine.execute_on_one_thread(statement) : engine.execute(statement);
+  }
   if (text_is_mostly_unique(engine, staged))
     engine.execute("SET disabled_compression_methods = 'dictionary'");
   // To keep the order of small parts, DuckDB would copy each of their rows once more.

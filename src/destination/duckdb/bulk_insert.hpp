@@ -6,8 +6,9 @@
 namespace stowline {
 
 /// Runs the statement that inserts `staged`, with the settings that suit those rows, and returns
-/// how many it added. The settings leave no trace in the file's schema.
+/// how many it added. It `takes_all` if it has no condition. The settings leave no trace in the
+/// file's schema.
 std::int64_t insert_in_bulk(DuckDbEngine& engine, const StagedTable& staged,
-                            const std::string& statement);
+                            const std::string& statement, bool takes_all);
 
 }  // namespace stowline

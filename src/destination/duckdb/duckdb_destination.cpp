@@ -112,7 +112,8 @@ class DuckDbDestination final : public Destination {
   std::int64_t run(const Step& step) {
     try {
       if (const auto* insert = std::get_if<InsertStaged>(&step.action)) {
-        return insert_in_bulk(engine(), staged_.at(insert->table), sql_.statement(step));
+        return insert_in_bulk(engine(), staged_.at(insert->table), sql_.statement(step),
+                              insert->where.is_every_row());
       }
       const auto* drop = std::get_if<DropTable>(&step.action);
       const std::int64_t dropped = drop == nullptr ? 0 : count_rows(drop->table);

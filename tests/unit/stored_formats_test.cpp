@@ -73,6 +73,24 @@ TEST(StoredFormats, RefuseImpossibleNumbersEvenUnderTheRightChecksum) {
   }
 }
 
+TEST(StoredFormats, OpenAPackageOfVersion1WithSourceTypes) {
+  const Sandbox box;
+  commit({Path(STOWLINE_TEST_DATA) / "package-v1-typed"}, box.target(), box.options());
+  EXPECT_THAT(box.rows("FROM t"),
+              testing::ElementsAre(
+                  "1|1.50|2026-03-01|12:30:00|2026-03-01 23:30:00|2026-03-01 23:30:00+00:00|0001|"
+                  R"([{"sku":"A","note":null}])"));
+}
+
+TEST(StoredFormats, KeepTheRowVersionsOfTypedValues) {
+  const Sandbox box;
+  TableOptions options = parse_table_options("{write_disposition: {strategy: scd2}}");
+  options.input = {(Path(STOWLINE_TEST_DATA) / "typed.parquet").string()};
+  run({box.target(), {{"t", options}}}, box.options());
+  EXPECT_THAT(box.rows("SELECT left(_dlt_id, 24) FROM t"),
+              testing::ElementsAre("3b3ada44510249af43f94998"));
+}
+
 TEST(StoredFormats, HoldOptionsWhole) {
   const std::string json = options_to_json(parse_table_options(R"(
     columns: {n: {partition: {start: 0, end: 9, interval: 3}, nullable: true}, "😀\t": {data_type: decimal, scale: 0}}

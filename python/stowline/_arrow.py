@@ -83,9 +83,15 @@ def _reader(arrow: Any, source: Any) -> Any:
     return reader
 
 
+def has_bare_index(frame: Any) -> bool:
+    """Whether a pandas frame's index only numbers its rows, and so is no part of the data."""
+    index = frame.index
+    return bool(index.names == [None] and (index.dtype.kind in "iu" or index.empty))
+
+
 def _with_index_as_columns(frame: Any) -> Any:
     index, pandas = frame.index, sys.modules["pandas"]
-    if index.names == [None] and (index.dtype.kind in "iu" or index.empty):
+    if has_bare_index(frame):
         if not index.equals(pandas.RangeIndex(len(index))):
             warnings.warn(
                 "the frame's index of integers has no name, and is not loaded. Name it with "

@@ -7,6 +7,7 @@ import errno
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -23,6 +24,7 @@ _KEPT_MESSAGE_BYTES = 4096
 _SECONDS_TO_STOP = 60
 # Every report starts so. Rows and answers never do, since each of them is one line.
 _REPORT_START = b'{\n  "report_version"'
+_OPEN_KEY_FILE = re.compile(r"--credentials=/proc/self/fd/(\d+)")
 
 _running: weakref.WeakSet[Child] = weakref.WeakSet()
 
@@ -35,6 +37,8 @@ class Child:
 
     def __init__(self, arguments: Sequence[str]) -> None:
         program = find_program()
+        # Such a path means the same in the program only if it inherits the descriptor.
+        inherited = [int(found[1]) for found in map(_OPEN_KEY_FILE.fullmatch, arguments) if found]
         try:
             # In a session of its own, Ctrl-C reaches Python alone, where the user may handle it.
             self._process = subprocess.Popen(
@@ -44,6 +48,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
+                pass_fds=inherited,
             )
         except OSError as error:
             if error.errno == errno.E2BIG:

@@ -7,6 +7,7 @@ import difflib
 import json
 import math
 import os
+import re
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 
@@ -39,6 +40,8 @@ RUN_OPTIONS = (*QUERY_OPTIONS, "trx_id", "commit", "dry_run", "offline")
 _SWITCHES = ("dry_run", "offline")
 # These take ISO text, where the other options that hold a value take a typed constant.
 _MOMENTS = ("boundary_timestamp", "active_record_timestamp")
+# A key as JSON, as PEM or in base64.
+_KEY_TEXT = re.compile(r"^\s*\{|PRIVATE KEY|^[\w+/=\s-]{1024}")
 
 _MARK = secrets.token_hex(8)
 _simplify = Simplifier(_MARK)
@@ -66,6 +69,9 @@ def flags(options: Mapping[str, object], known: Collection[str]) -> list[str]:
             raise UsageError(f"unknown option {name}; the nearest known one is {nearest}")
         if value is None:
             continue
+        if name == "credentials" and isinstance(value, str) and _KEY_TEXT.search(value):
+            # Any user of the machine can read a command line, and errors would quote it.
+            raise UsageError("credentials takes the path of a key file, not the key itself")
         if name not in _SWITCHES:
             words.append(f"{flag}={argument(name, value)}")
         elif not isinstance(value, bool):

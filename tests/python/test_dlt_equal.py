@@ -121,6 +121,19 @@ def cursors_of_each_kind(dlt, pipeline):
     return seen
 
 
+def a_resource_in_and_out_of_its_source(dlt, pipeline):
+    @dlt.resource
+    def events(count, n=dlt.sources.incremental("n")):
+        yield [{"n": n} for n in range(count)]
+
+    first = dlt.source(lambda count: events(count), name="first")
+    pipeline.run(first(2))
+    pipeline.run(events(3))
+    pipeline.run(first(4).events)
+    pipeline.run(first(5))
+    return pipeline.default_schema_name, list(pipeline.state["sources"])
+
+
 def overrides_and_reading(dlt, pipeline):
     columns = [{"name": "price", "data_type": "decimal", "precision": 9, "scale": 2}]
     items = [{"id": n, "price": Decimal(n), "box": {"size": {"w": n}}} for n in range(4)]
@@ -149,6 +162,7 @@ def overrides_and_reading(dlt, pipeline):
         cursor_with_transformer_and_limit,
         tables_by_function_and_mark,
         cursors_of_each_kind,
+        a_resource_in_and_out_of_its_source,
         overrides_and_reading,
     ],
 )
@@ -182,3 +196,15 @@ def test_a_pipeline_goes_on_where_dlt_stopped(real_dlt, tmp_path):
         )
     counts = pipeline.dataset().row_counts(table_names=["by_content", "by_key", "by_keys"])
     assert [count for _, count in counts.fetchall()] == [4, 4, 4]
+
+
+def test_a_resource_picked_from_a_source_goes_on_where_dlt_stopped(real_dlt, tmp_path):
+    def picked(dlt, count):
+        records = [{"id": n} for n in range(count)]
+        events = dlt.resource(records, "events", incremental={"cursor_path": "id"})
+        return dlt.source(lambda: events, name="feed")().events
+
+    for dlt, count in ((real_dlt, 2), (stowline.dlt, 3)):
+        pipeline = pipeline_of(dlt, tmp_path, "both.duckdb")
+        pipeline.run(picked(dlt, count))
+    assert pipeline.dataset().events["id"].order_by("id").fetchall() == [(0,), (1,), (2,)]

@@ -223,3 +223,34 @@ def test_the_schema_has_hints_and_relations_make_frames(pipeline):
     assert (latest.columns, latest.limit(1).fetchall()) == (["id", "day"], [(2, MONDAY)])
     with pipeline.sql_client() as client:
         assert client.execute_sql("SELECT '%s', 1-%s, %s", -1, b"\0") == [("%s", 2, b"\0")]
+
+
+@pytest.mark.filterwarnings("ignore:the frame's index")
+def test_a_frames_last_row_loads_once_whatever_its_number_and_nanoseconds(pipeline):
+    at = pandas.Timestamp("2026-03-02T01:02:03.000004005Z")
+    for number in (7, 3):
+        frame = pandas.DataFrame({"id": [1], "at": [at]}, index=[number])
+        pipeline.run(dlt.resource(frame, "t", incremental={"cursor_path": "at"}))
+    assert column(pipeline, "t") == [1]
+
+
+def test_a_mark_inside_a_page_is_refused(pipeline):
+    with pytest.raises(PipelineStepFailed, match="MarkedItem"):
+        pipeline.run([[dlt.mark.with_table_name({"id": 1}, "other")]], table_name="t")
+
+
+@pytest.mark.parametrize("has_memfd", [True, False])
+def test_a_key_given_as_a_dict_is_in_no_folder(on_bigquery, has_memfd, tmp_path, monkeypatch):
+    settings = dict(on_bigquery)
+    key = json.loads(Path(settings.pop("credentials")).read_text())
+    project = settings.pop("into").removeprefix("bigquery://")
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    if not has_memfd:
+        monkeypatch.delattr("os.memfd_create", raising=False)
+    destination = dlt.destinations.bigquery(key, project_id=project, **settings)
+    with destination._settings():
+        assert list(temporary.iterdir()) == []
+    pipeline = dlt.pipeline("keyed", destination=destination)
+    pipeline.run([{"id": 1}], table_name="t")
+    assert column(pipeline, "t") == [1]

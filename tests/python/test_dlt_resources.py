@@ -4,10 +4,12 @@ import asyncio
 import copy
 import importlib
 import itertools
+import math
 import pickle
 from datetime import datetime, timezone
 
 import pytest
+from pandas import NaT
 
 import stowline.dlt as dlt
 from stowline.dlt._names import snake_case, snake_case_path
@@ -298,3 +300,13 @@ def test_configuration_that_dlt_would_follow_is_not_passed_over(tmp_path, monkey
     with pytest.raises(dlt.UnsupportedError, match=r"sources\.shop\.token") as refusal:
         explicit.run(numbers)
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("known", "unknown"), [(1.5, math.nan), (datetime(2026, 5, 1), NaT)])
+def test_a_cursor_value_with_no_order_counts_as_missing(known, unknown):
+    records = [{"n": known}, {"n": unknown}]
+    with pytest.raises(ValueError, match="null or missing"):
+        list(dlt.resource(records, "r", incremental=incremental("n")))
+    cursor = incremental("n", on_cursor_value_missing="include")
+    assert len(list(dlt.resource(records, "r", incremental=cursor))) == 2
+    assert cursor.last_value == known

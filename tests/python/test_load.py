@@ -250,3 +250,13 @@ def test_a_session_gives_cursors_and_takes_late_placeholders(warehouse):
             session.commit()
     assert ids(warehouse, "events") == [2]
     assert ids(warehouse) == [1]
+
+
+@pytest.mark.parametrize(
+    "key", ['{"private_key": "c2VjcmV0"}', "-----BEGIN PRIVATE KEY-----c2VjcmV0", "c2VjcmV0" * 300]
+)
+def test_a_key_in_place_of_its_path_stays_off_the_command_line(key, monkeypatch):
+    monkeypatch.setattr("subprocess.Popen", lambda *_, **__: pytest.fail("the program started"))
+    with pytest.raises(stowline.UsageError, match="not the key itself") as refusal:
+        stowline.load([{"id": 1}], "bigquery://test-project", "t", credentials=key)
+    assert "c2VjcmV0" not in str(refusal.value)

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from stowline._options import BIGQUERY_SETTINGS
 from stowline.dlt._unsupported import UnsupportedError, refuse_arguments
@@ -76,11 +76,10 @@ class bigquery(Destination):
         if self._key is None:
             yield self._flags | {"credentials": self._key_file}
             return
-        # The program takes only a path. The file is readable by its owner alone.
-        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        with _nameless_file() as file:
             json.dump(self._key, file)
             file.flush()
-            yield self._flags | {"credentials": file.name}
+            yield self._flags | {"credentials": f"/proc/self/fd/{file.fileno()}"}
 
     def _identifier(self, name: str) -> str:
         return _quoted(name, "`")
@@ -90,6 +89,14 @@ class bigquery(Destination):
 
     def _bytes(self, data: bytes) -> str:
         return f"FROM_HEX('{data.hex()}')"
+
+
+def _nameless_file() -> IO[str]:
+    """The program takes only a path, and a killed process must leave no key behind."""
+    # Some builds of Python lack it.
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("key"), "w")
+    return tempfile.TemporaryFile("w")
 
 
 def _parsed_key(text: str, origin: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
-from stowline._arrow import is_arrow, optional_library
+from stowline._arrow import has_bare_index, is_arrow, optional_library
 from stowline.dlt.extract._fingerprint import fingerprint, is_among
 from stowline.dlt.extract._hints import key_columns
 from stowline.dlt.extract._items import Push
@@ -112,7 +112,13 @@ class Cursor:
         arrow = optional_library("pyarrow")
         if arrow is None:
             raise ValueError("incremental needs pyarrow to filter a frame: pip install pyarrow")
-        judged = table = arrow.table(frame)
+        library = type(frame).__module__.partition(".")[0]
+        if library == "pandas":
+            # A row's number differs from run to run, so it must not tell ties apart.
+            table = arrow.Table.from_pandas(frame, preserve_index=not has_bare_index(frame))
+        else:
+            table = arrow.table(frame)
+        judged = table
         if self._path and (self._key or not self._tells_ties_apart):
             needed = {self._path[0], *key_columns(self._key)}
             judged = table.select([name for name in table.column_names if name in needed])
@@ -120,7 +126,6 @@ class Cursor:
         if not any(mask):
             return None
         # Later steps are given the kind of frame that was yielded.
-        library = type(frame).__module__.partition(".")[0]
         if library == "pandas":
             # An index that only counts rows must not turn into one that seems to hold data.
             counts_rows = type(frame.index).__name__ == "RangeIndex" and not frame.index.name
@@ -133,6 +138,8 @@ class Cursor:
         value = record
         for name in self._path:
             value = _field(value, name)
+        if type(value) not in (str, int):
+            value = _as_stored(value)
         if value is None:
             if incremental.on_cursor_value_missing == "raise":
                 raise ValueError(
@@ -175,6 +182,13 @@ class Cursor:
 
 def _field(record: Any, name: str) -> Any:
     return record.get(name) if isinstance(record, (dict, Mapping)) else getattr(record, name, None)
+
+
+def _as_stored(value: Any) -> Any:
+    """NaN and NaT have no order, and load as null. The state keeps no nanoseconds."""
+    if isinstance(value, (float, datetime)) and value != value:
+        return None
+    return value.replace(nanosecond=0) if getattr(value, "nanosecond", 0) else value
 
 
 def _comparable(bound: Any, value: Any) -> Any:

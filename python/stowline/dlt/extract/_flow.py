@@ -79,7 +79,7 @@ class Flow:
                     f"transformer {resource.name} has no data: give it data_from=, or use |"
                 )
             parent = known.get(resource._parent._identity) or copy.copy(resource._parent)
-            parent.source_name = parent.source_name or resource.source_name
+            parent.source_name = resource.source_name
             self._node(parent, known).outputs.append(node.transform)
         return node
 

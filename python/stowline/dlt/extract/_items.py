@@ -22,10 +22,12 @@ class TableMark:
     hints: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True)
 class MarkedItem:
-    meta: TableMark
-    data: Any
+    """No dataclass: inside a page, where a mark means nothing, one would load as a record."""
+
+    def __init__(self, meta: TableMark, data: Any) -> None:
+        self.meta = meta
+        self.data = data
 
 
 def row_count(item: Any) -> int:

@@ -30,8 +30,8 @@ class _OpenTable:
 
 
 class Load:
-    def __init__(self, session: Session, warehouse: Warehouse, pipeline_name: str) -> None:
-        self.state = State(session, warehouse, pipeline_name)
+    def __init__(self, session: Session, warehouse: Warehouse, state: State) -> None:
+        self.state = state
         self.placeholders: dict[str, dict[str, Any]] = {}
         self._session = session
         self._warehouse = warehouse
@@ -153,7 +153,7 @@ class _Route:
         own = set() if callable(resource.table_name) else {snake_case_path(resource.table_name)}
         if own and self._filled == own:
             return
-        owner = f"{resource.source_name or ''}.{resource.name}"
+        owner = f"{load.state.schema_of(resource.source_name)}.{resource.name}"
         earlier = load.state.document().get("replaced_tables", {}).get(owner, [])
         for name in sorted(own.union(earlier)):
             if not load.has_table(name) and name in load.stored_tables:

@@ -28,7 +28,6 @@ def sources_of(data: Any, hints: dict[str, Any]) -> list[DltSource]:
             if not loose or part.name in loose[-1].resources:
                 loose.append(DltSource("", []))
             loose[-1].resources.add(part)
-            loose[-1].resources[part.name].source_name = part.source_name
     for source in sources + loose:
         for resource in source.resources.values():
             _override(resource, hints)

@@ -45,7 +45,11 @@ def without_state(result: LoadResult) -> LoadResult:
 class State:
     """Read when it is first asked for, so a pipeline that keeps none has no such table."""
 
-    def __init__(self, session: Session, warehouse: Warehouse, pipeline_name: str) -> None:
+    def __init__(
+        self, session: Session, warehouse: Warehouse, pipeline_name: str, schema_name: str
+    ) -> None:
+        """`schema_name` becomes the default schema's, unless the stored state has one."""
+        self._schema_name = schema_name
         self._session = session
         self._warehouse = warehouse
         self._pipeline_name = pipeline_name
@@ -68,10 +72,13 @@ class State:
                 raise DataError(f"{name} has format {version}, which needs a newer Stowline")
         return self._document
 
+    def schema_of(self, source_name: str | None) -> str:
+        """As in dlt, a resource that runs outside a source counts as one of the default schema."""
+        return source_name or str(self.document()["default_schema_name"])
+
     def of_source(self, source_name: str | None) -> dict[str, Any]:
-        document = self.document()
-        name = source_name or document["default_schema_name"]
-        state: dict[str, Any] = document["sources"].setdefault(name, {})
+        sources = self.document()["sources"]
+        state: dict[str, Any] = sources.setdefault(self.schema_of(source_name), {})
         return state
 
     def send(self) -> bool:
@@ -94,7 +101,6 @@ class State:
         left = _typed_json.loads(zlib.decompress(base64.b64decode(rows[0][0]))) if rows else {}
         return {
             "format_version": _FORMAT_VERSION,
-            "default_schema_name": left.get("default_schema_name")
-            or default_schema_name(self._pipeline_name),
+            "default_schema_name": left.get("default_schema_name") or self._schema_name,
             "sources": left.get("sources", {}),
         }

@@ -66,7 +66,9 @@ class Pipeline(RefusesTheRest):
         self._suffix = datetime.now().strftime("_%Y%m%d%H%M%S%f") if dev_mode else ""
         earlier = {} if dev_mode else self._folder.arguments()
         self.first_run = not earlier
-        self.default_schema_name = default_schema_name(self.pipeline_name)
+        self.default_schema_name: str = earlier.get("schema") or default_schema_name(
+            self.pipeline_name
+        )
         self._destination: Destination | None = None
         self._destination_word: str | None = None
         self._address = ""
@@ -153,7 +155,8 @@ class Pipeline(RefusesTheRest):
         """A copy of the stored state. Cursors and resources' own values are under `sources`."""
         warehouse = self._warehouse()
         with warehouse.session() as session:
-            sources = State(session, warehouse, self.pipeline_name).document()["sources"]
+            state = State(session, warehouse, self.pipeline_name, self.default_schema_name)
+            sources = state.document()["sources"]
         names = {"pipeline_name": self.pipeline_name, "dataset_name": self.dataset_name}
         return {**names, "sources": sources}
 
@@ -184,12 +187,22 @@ class Pipeline(RefusesTheRest):
 
     def _load(self, warehouse: Warehouse, data: Any, hints: dict[str, Any]) -> LoadResult | None:
         sources = sources_of(data, hints)
+        schema_name = self.default_schema_name
+        if self.first_run:
+            # As in dlt, the first source names it. Loose resources are in a source with no name.
+            schema_name = min(source.name for source in sources) or schema_name
         with warehouse.session() as session:
-            load = Load(session, warehouse, self.pipeline_name)
+            state = State(session, warehouse, self.pipeline_name, schema_name)
+            load = Load(session, warehouse, state)
             for source in sources:
                 load.extract(source)
             result = load.commit()
-        arguments = {"dataset_name": self.dataset_name, "destination": self._destination_word}
+        self.default_schema_name = schema_name
+        arguments = {
+            "dataset_name": self.dataset_name,
+            "destination": self._destination_word,
+            "schema": schema_name,
+        }
         states = {str(result.load_id): {"placeholders": load.placeholders}} if result else {}
         self._folder.remember({} if self.dev_mode else arguments, states)
         return result

@@ -8,14 +8,14 @@
 namespace stowline {
 namespace {
 
-using nlohmann::json;
+using LedgerJson = nlohmann::json;
 
 // The stored words must outlive any change to the options' own.
 constexpr std::array<std::string_view, 4> stored_granularities = {"hour", "day", "month", "year"};
 
 Literal partitioning_to_literal(const std::optional<Partitioning>& partitioning) {
   if (!partitioning) return {};
-  json entry = {{"column", partitioning->column}};
+  LedgerJson entry = {{"column", partitioning->column}};
   if (const auto* range = std::get_if<IntegerRange>(&partitioning->rule)) {
     entry.update({{"start", range->start}, {"end", range->end}, {"interval", range->interval}});
   } else {
@@ -27,7 +27,7 @@ Literal partitioning_to_literal(const std::optional<Partitioning>& partitioning)
 
 std::optional<Partitioning> partitioning_from_literal(const Literal& literal) {
   if (!literal.text) return std::nullopt;
-  const json entry = json::parse(*literal.text);
+  const LedgerJson entry = LedgerJson::parse(*literal.text);
   if (entry.contains("interval")) {
     return Partitioning{
         entry.at("column"),
@@ -111,7 +111,7 @@ std::vector<std::string> lineage_columns() {
 Row lineage_to_row(const std::string& table, const RecordedLineage& recorded) {
   const Lineage& lineage = recorded.lineage;
   const auto list = [](const std::vector<std::string>& names) {
-    return Literal::of_text(json(names).dump());
+    return Literal::of_text(LedgerJson(names).dump());
   };
   return {Literal::of_text(table),
           Literal::of_text(lineage.root),
@@ -128,7 +128,7 @@ Row lineage_to_row(const std::string& table, const RecordedLineage& recorded) {
 
 std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row) {
   const auto list = [&](std::size_t i) {
-    return json::parse(row[i].text.value_or("")).get<std::vector<std::string>>();
+    return LedgerJson::parse(row[i].text.value_or("")).get<std::vector<std::string>>();
   };
   const std::string table = row[0].text.value_or("");
   try {
@@ -136,7 +136,7 @@ std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row) {
             {{row[1].text.value_or(""), list(2), list(3), partitioning_from_literal(row[4]),
               list(5), list(6), row[7].text == "true", list(8), list(9)},
              row[10].integer()}};
-  } catch (const json::exception&) {
+  } catch (const LedgerJson::exception&) {
     fail(ErrorKind::Data,
          "the row for {} in {} is damaged; its lists and its partitioning must be JSON",
          shown(table), ledger_table::lineages);
@@ -146,7 +146,7 @@ std::pair<std::string, RecordedLineage> lineage_from_row(const Row& row) {
 DltSchema parse_dlt_schema(const std::string& text) {
   DltSchema schema;
   try {
-    const json tables = json::parse(text).at("tables");
+    const LedgerJson tables = LedgerJson::parse(text).at("tables");
     const auto parent_of = [&](const std::string& name) {
       const auto table = tables.find(name);
       return table != tables.end() && table->contains("parent") && table->at("parent").is_string()
@@ -165,7 +165,7 @@ DltSchema parse_dlt_schema(const std::string& text) {
         schema.scd2_tables.insert(name);
       schema.lineages.emplace(name, std::move(lineage));
     }
-  } catch (const json::exception&) {
+  } catch (const LedgerJson::exception&) {
     fail(ErrorKind::Data,
          "dlt's schema in {} cannot be read, so its nested tables are unknown. Mend or remove that "
          "row",

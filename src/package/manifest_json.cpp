@@ -9,16 +9,14 @@
 
 namespace stowline {
 
-using nlohmann::json;
-
 namespace {
 
 // The bound is far beyond any real package, and keeps sums of counts from overflowing.
-std::int64_t count_in(const json& number) {
+std::int64_t count_in(const ManifestJson& number) {
   return whole_number_in(number, std::int64_t{1} << 40U);
 }
 
-json type_to_json(const DataType& type) {
+ManifestJson type_to_json(const DataType& type) {
   if (type == DataType::of_nulls()) return "null";
   if (type.is_list()) return {{"list", type_to_json(type.members.front())}};
   if (!type.is_struct())
@@ -26,17 +24,17 @@ json type_to_json(const DataType& type) {
             {"precision", type.precision},
             {"scale", type.scale},
             {"zoneless", type.zoneless}};
-  json members = json::array();
+  ManifestJson members = ManifestJson::array();
   for (const DataType& member : type.members) members.push_back(type_to_json(member));
   return {{"struct", std::move(members)}, {"names", type.member_names}};
 }
 
-DataType type_from_json(const json& entry) {
+DataType type_from_json(const ManifestJson& entry) {
   if (entry == "null") return DataType::of_nulls();
   if (entry.contains("list")) return DataType::list_of(type_from_json(entry.at("list")));
   if (entry.contains("struct")) {
     std::vector<DataType> members;
-    for (const json& member : entry.at("struct")) members.push_back(type_from_json(member));
+    for (const ManifestJson& member : entry.at("struct")) members.push_back(type_from_json(member));
     std::vector<std::string> names = entry.at("names");
     if (names.empty() || names.size() != members.size())
       fail(ErrorKind::Data, "a struct's fields and names differ in number");
@@ -54,13 +52,13 @@ DataType type_from_json(const json& entry) {
   return type;
 }
 
-json part_to_json(const Part& part) {
-  json lanes = json::array();
+ManifestJson part_to_json(const Part& part) {
+  ManifestJson lanes = ManifestJson::array();
   for (const LaneInfo& lane : part.lanes) {
-    json entry = {{"column", lane.column},
-                  {"path", lane.path},
-                  {"kind", name_of(lane.kind)},
-                  {"values", lane.values}};
+    ManifestJson entry = {{"column", lane.column},
+                          {"path", lane.path},
+                          {"kind", name_of(lane.kind)},
+                          {"values", lane.values}};
     if (lane.field != lane.column) entry["field"] = lane.field;
     if (!lane.spelling_field.empty()) entry["spelling_field"] = lane.spelling_field;
     if (lane.inherited) entry["inherited"] = true;
@@ -75,26 +73,27 @@ json part_to_json(const Part& part) {
           {"lanes", std::move(lanes)}};
 }
 
-Part part_from_json(const json& entry, const Path& folder) {
+Part part_from_json(const ManifestJson& entry, const Path& folder) {
   Part part{.table = entry.at("table"),
             .file = folder / Path(entry.at("file").get<std::string>()).filename(),
             .rows = count_in(entry.at("rows")),
             .bytes = count_in(entry.at("bytes")),
             .checksum = entry.at("checksum"),
             .has_root_id = entry.at("has_root_id")};
-  for (const json& lane : entry.at("lanes")) {
+  for (const ManifestJson& lane : entry.at("lanes")) {
     const std::string column = lane.at("column");
     const auto kind = kind_named(lane.at("kind").get<std::string>());
     if (!kind) fail(ErrorKind::Data, "column {} has an unknown kind of value", shown(column));
-    part.lanes.push_back({.column = column,
-                          .path = lane.at("path"),
-                          .kind = *kind,
-                          .field = lane.value("field", column),
-                          .spelling_field = lane.value("spelling_field", ""),
-                          .inherited = lane.value("inherited", false),
-                          .values = count_in(lane.at("values")),
-                          .cut_timestamps = count_in(lane.value("cut_timestamps", json(0U))),
-                          .beyond_double = lane.value("beyond_double", false)});
+    part.lanes.push_back(
+        {.column = column,
+         .path = lane.at("path"),
+         .kind = *kind,
+         .field = lane.value("field", column),
+         .spelling_field = lane.value("spelling_field", ""),
+         .inherited = lane.value("inherited", false),
+         .values = count_in(lane.at("values")),
+         .cut_timestamps = count_in(lane.value("cut_timestamps", ManifestJson(0U))),
+         .beyond_double = lane.value("beyond_double", false)});
     if (lane.contains("source_type"))
       part.lanes.back().source_type = type_from_json(lane.at("source_type"));
   }
@@ -103,7 +102,7 @@ Part part_from_json(const json& entry, const Path& folder) {
 
 }  // namespace
 
-std::int64_t whole_number_in(const json& number, std::int64_t most) {
+std::int64_t whole_number_in(const ManifestJson& number, std::int64_t most) {
   if (!number.is_number_unsigned() || std::cmp_greater(number.get<std::uint64_t>(), most))
     fail(ErrorKind::Data, "{} is no whole number from 0 to {}", excerpt(dump_manifest(number)),
          most);
@@ -111,21 +110,21 @@ std::int64_t whole_number_in(const json& number, std::int64_t most) {
 }
 
 // File names need not be UTF-8.
-std::string dump_manifest(const json& document) {
-  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+std::string dump_manifest(const ManifestJson& document) {
+  return document.dump(-1, ' ', false, ManifestJson::error_handler_t::replace);
 }
 
-json load_to_json(const PackedLoad& load) {
-  json tables = json::array();
+ManifestJson load_to_json(const PackedLoad& load) {
+  ManifestJson tables = ManifestJson::array();
   for (const PackedTable& table : load.tables) {
     tables.push_back({{"name", table.name},
                       {"parents", table.parents},
                       {"source_paths", table.source_paths},
                       {"columns", table.columns}});
   }
-  json segments = json::array();
+  ManifestJson segments = ManifestJson::array();
   for (const Segment& segment : load.segments) {
-    json& parts = segments.emplace_back(json::array());
+    ManifestJson& parts = segments.emplace_back(ManifestJson::array());
     for (const Part& part : segment.parts) parts.push_back(part_to_json(part));
   }
   // A commit needs neither, and packages of one load differ in both.
@@ -135,7 +134,7 @@ json load_to_json(const PackedLoad& load) {
   return {{"table", load.table},
           {"dataset", load.dataset.name},
           {"project", load.dataset.project},
-          {"options", json::parse(options_to_json(options))},
+          {"options", ManifestJson::parse(options_to_json(options))},
           {"sources", load.sources},
           {"tables", std::move(tables)},
           {"segments", std::move(segments)},
@@ -145,7 +144,7 @@ json load_to_json(const PackedLoad& load) {
           {"empty_standard_input", load.empty_standard_input}};
 }
 
-PackedLoad load_from_json(const json& entry, const Path& folder) {
+PackedLoad load_from_json(const ManifestJson& entry, const Path& folder) {
   PackedLoad load{.table = entry.at("table"),
                   .dataset = {entry.value("dataset", ""), entry.value("project", "")},
                   .options = parse_table_options(dump_manifest(entry.at("options"))),
@@ -154,13 +153,13 @@ PackedLoad load_from_json(const json& entry, const Path& folder) {
                   .non_finite = count_in(entry.at("non_finite")),
                   .empty_standard_input = entry.at("empty_standard_input"),
                   .assumed = entry.value("assumed", std::vector<std::string>())};
-  for (const json& table : entry.at("tables")) {
+  for (const ManifestJson& table : entry.at("tables")) {
     load.tables.push_back(
         {table.at("name"), table.at("parents"), table.at("source_paths"), table.at("columns")});
   }
-  for (const json& parts : entry.at("segments")) {
+  for (const ManifestJson& parts : entry.at("segments")) {
     Segment& segment = load.segments.emplace_back();
-    for (const json& part : parts) segment.parts.push_back(part_from_json(part, folder));
+    for (const ManifestJson& part : parts) segment.parts.push_back(part_from_json(part, folder));
     if (segment.parts.empty()) fail(ErrorKind::Data, "a segment has no parts");
   }
   return load;

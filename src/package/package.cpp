@@ -12,8 +12,6 @@
 
 namespace stowline {
 
-using nlohmann::json;
-
 namespace {
 
 constexpr const char* manifest_name = "manifest.json";
@@ -39,8 +37,9 @@ void seal_package(FileSystem& files, const Path& folder, const Manifest& manifes
                   const Workers& workers) {
   const auto parts = all_parts(manifest);
   for_each_index(workers, parts.size(), [&](std::size_t i) { files.sync(parts[i]->file); });
-  json package = {
-      {"id", manifest.package_id}, {"created_at", manifest.created_at}, {"loads", json::array()}};
+  ManifestJson package = {{"id", manifest.package_id},
+                          {"created_at", manifest.created_at},
+                          {"loads", ManifestJson::array()}};
   for (const PackedLoad& load : manifest.loads) package["loads"].push_back(load_to_json(load));
   const std::string body = dump_manifest(package);
   files.write_durably(folder / manifest_name,
@@ -65,24 +64,24 @@ Manifest read_manifest(FileSystem& files, const Path& folder) {
   constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
   std::int64_t version = 0;
   try {
-    const json document =
-        json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+    const ManifestJson document = ManifestJson::parse(
+        text, [](int depth, ManifestJson::parse_event_t /*event*/, ManifestJson& /*parsed*/) {
           if (depth > 32 + (2 * limits::nesting)) fail(ErrorKind::Data, "it is nested too deeply");
           return true;
         });
     version = whole_number_in(document.at("format_version"), largest);
     if (version == package_format_version) {
-      const json& package = document.at("package");
+      const ManifestJson& package = document.at("package");
       if (document.at("checksum") != Fingerprint::of(dump_manifest(package)).hex())
         fail(ErrorKind::Data, "it differs from its checksum");
       Manifest manifest{.package_id = package.at("id"),
                         .created_at = whole_number_in(package.at("created_at"), largest),
                         .folder = folder};
-      for (const json& load : package.at("loads"))
+      for (const ManifestJson& load : package.at("loads"))
         manifest.loads.push_back(load_from_json(load, folder));
       return manifest;
     }
-  } catch (const json::exception&) {
+  } catch (const ManifestJson::exception&) {
     refuse_damaged(folder, "manifest.json is not a whole manifest");
   } catch (const Error& error) {
     refuse_damaged(folder, "in manifest.json, " + error.reason());

@@ -87,13 +87,17 @@ void WorkFolder::write_intent(const Intent& intent) {
   if (!is_utf8(intent.target.destination))
     fail(ErrorKind::Usage, "the path {} is not UTF-8, as DuckDB needs",
          shown(intent.target.destination));
-  const nlohmann::json document = {
-      {"format_version", intent_format_version},
-      {"destination", intent.target.destination},
-      {"dataset", intent.target.dataset},
-      {"trx_id", intent.trx_id},
-      {"commit", word_for(intent.target.commit)},
-      {"bigquery", nlohmann::json::parse(settings_to_json(intent.target.bigquery))}};
+  // A key that came through a descriptor is gone with this process, and its number will mean
+  // another.
+  BigQuerySettings settings = intent.target.bigquery;
+  if (settings.credentials.starts_with("/proc/") || settings.credentials.starts_with("/dev/"))
+    settings.credentials.clear();
+  const nlohmann::json document = {{"format_version", intent_format_version},
+                                   {"destination", intent.target.destination},
+                                   {"dataset", intent.target.dataset},
+                                   {"trx_id", intent.trx_id},
+                                   {"commit", word_for(intent.target.commit)},
+                                   {"bigquery", nlohmann::json::parse(settings_to_json(settings))}};
   files_->write(path_ / intent_name, document.dump() + '\n');
   files_->sync(path_ / intent_name);
 }

@@ -1,6 +1,8 @@
 """Reaching BigQuery, and the tables that Stowline makes there."""
 
 import json
+import os
+import tempfile
 from typing import Any
 
 import pytest
@@ -133,6 +135,23 @@ def test_resume_remembers_how_to_connect(bigquery: Warehouse, proxy: Proxy) -> N
     proxy.faults.heal()
     # Checked first, so that a package that forgot the endpoint is not sent to Google's.
     assert any(proxy.url.encode() in file.read_bytes() for file in bigquery.work_files())
+    bigquery.run("resume")
+    assert stored_trees(bigquery) == [{"id": 1}]
+
+
+def test_resume_does_not_look_for_a_key_in_a_closed_descriptor(
+    bigquery: Warehouse, proxy: Proxy
+) -> None:
+    with tempfile.TemporaryFile() as key:
+        key.write(proxy.key_file.read_bytes())
+        key.flush()
+        client_settings(bigquery)["credentials"] = f"/proc/{os.getpid()}/fd/{key.fileno()}"
+        client_settings(bigquery)["retry_timeout"] = 0.05
+        proxy.faults.fail("503", onward=True)
+        bigquery.load([{"id": 1}], status=3)
+    proxy.faults.heal()
+    assert any(proxy.url.encode() in file.read_bytes() for file in bigquery.work_files())
+    # The fixture names the stand-in's key as the default credentials.
     bigquery.run("resume")
     assert stored_trees(bigquery) == [{"id": 1}]
 

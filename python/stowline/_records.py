@@ -8,10 +8,12 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
 
+from stowline._quick_json import quick_writer
 from stowline._values import Simplifier, Unloadable, is_named_tuple
 
 # Well past the program's own limit, whose message is the better one, and short of Python's.
 _DEEPEST = 200
+_QUICK_CREDIT = 16
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 _Writer = Callable[[object, int], Iterable[str]]
@@ -37,6 +39,8 @@ class RecordEncoder:
         self.mark = "~" + secrets.token_urlsafe(9)
         self._simplify = Simplifier(self.mark)
         self._pieces = _json_writer(self._default)
+        self._quick = quick_writer(self._simplify)
+        self._quick_credit = _QUICK_CREDIT
 
     def encode(self, record: object) -> bytes:
         if type(record) is not dict and is_named_tuple(record):
@@ -45,6 +49,13 @@ class RecordEncoder:
 
     def try_encode(self, records: Sequence[object]) -> bytes | None:
         """A line for each record, or None if one of them needs `encode`."""
+        if self._quick and (lines := self._quick(records)):
+            self._quick_credit = min(self._quick_credit + 1, _QUICK_CREDIT)
+            return lines
+        # Data that mostly defeats the quick writer is not worth two tries.
+        self._quick_credit -= 1
+        if self._quick_credit < 0:
+            self._quick = None
         pieces, join = self._pieces, "".join
         try:
             lines = b"\n".join([join(pieces(record, 0)).encode() for record in records])

@@ -68,11 +68,14 @@ class LocalStream final : public ByteStream {
 
 void write_bytes(const Path& path, int flags, std::string_view bytes) {
   const Descriptor file(path, O_WRONLY | O_CREAT | flags, "write");
+  const bool is_large = flags == O_TRUNC && bytes.size() >= 64 << 10;
   while (!bytes.empty()) {
     const auto count = ::write(file.number(), bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) fail_on_file("write", path);
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
+  // The disk starts on a part while the next is made, which leaves little for its sync to wait for.
+  if (is_large) ::sync_file_range(file.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 class LocalFileSystem final : public FileSystem {

@@ -44,9 +44,15 @@ void Budget::allow_for(std::size_t columns, std::int64_t rows) {
                        std::max(memory_, physical_memory()));
 }
 
+void Budget::allow_for_deleting(std::int64_t rows) {
+  constexpr std::uint64_t bytes_per_row = 12;
+  if (!memory_is_fixed_)
+    memory_ = std::min(memory_ + (bytes_per_row * rows), std::max(memory_, physical_memory()));
+}
+
 bool Budget::make_room() {
   if (!memory_is_fixed_ && memory_ < physical_memory()) {
-    memory_ = std::min(memory_ * 4, physical_memory());
+    memory_ = std::min(memory_ * 2, physical_memory());
     return true;
   }
   if (workers_.threads == 1) return false;

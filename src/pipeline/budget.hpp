@@ -17,6 +17,8 @@ class Budget {
   /// Allows for a table of this size, unless the caller set the memory. DuckDB holds a row group
   /// uncompressed, nulls and all, so a wide table needs far more than a long one.
   void allow_for(std::size_t columns, std::int64_t rows);
+  /// Allows in the same way for the deletion of this many rows, which DuckDB keeps in memory.
+  void allow_for_deleting(std::int64_t rows);
   /// Makes room after DuckDB ran out of it: by more memory, or by fewer threads where the caller
   /// set the memory. Returns false when neither is left to try.
   bool make_room();

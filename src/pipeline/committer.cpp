@@ -27,6 +27,8 @@ class Committer {
       for (const PackedTable& table : combined.load.tables) {
         const std::int64_t rows = combined.load.rows_of(table.name);
         budget_.allow_for(table.columns.size(), rows);
+        // A merge is taken to delete as many rows as it brings.
+        if (is_merge(write_mode(combined.load.options))) budget_.allow_for_deleting(rows);
         rows_ += rows;
       }
     }

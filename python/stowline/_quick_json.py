@@ -9,6 +9,7 @@ import importlib
 import marshal
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 QuickWriter = Callable[[Sequence[object]], bytes | None]
 
@@ -62,7 +63,7 @@ def quick_writer(default: Callable[[object], object]) -> QuickWriter | None:
     return write
 
 
-def _may_hold_non_finite(records: Sequence[object]) -> bool:
+def _may_hold_non_finite(records: Any) -> bool:
     try:
         packed = marshal.dumps(records)
     except ValueError:

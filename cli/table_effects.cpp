@@ -19,17 +19,6 @@ Effect schema_effect(const SchemaChangeReport& change) {
   return {"alter", "allow NULL in column " + change.column};
 }
 
-// Two datasets of one pipeline may each have a table of this name.
-bool concerns(const StatementReport& statement, const TableReport& table, const Report& report) {
-  if (statement.table != table.name) return false;
-  if (std::ranges::count(report.tables, table.name, &TableReport::name) == 1) return true;
-  std::string unquoted = statement.sql;
-  std::erase_if(unquoted, [](char c) { return c == '"' || c == '`'; });
-  const auto at = unquoted.find(table.dataset + '.' + table.name);
-  return statement.sql.starts_with("--") || (at != std::string::npos && at > 0 &&
-                                             (unquoted[at - 1] == '.' || unquoted[at - 1] == ' '));
-}
-
 std::string deleted_rows(const StatementReport& statement, const RootReport& root) {
   if (statement.access == "none") return "every row";
   if (statement.access == "scope") return "the rows in the destination_scope";
@@ -92,7 +81,7 @@ std::vector<Effect> effects_on(const TableReport& table, const RootReport& root,
     starts_empty = starts_empty || change.change.ends_with("_table");
   }
   for (const StatementReport& statement : report.statements) {
-    if (!concerns(statement, table, report)) continue;
+    if (statement.table != table.name || statement.dataset != table.dataset) continue;
     for (Effect& effect : statement_effects(statement, table, root)) {
       if (std::ranges::count(effects, effect) == 0 && !(starts_empty && effect.verb == "delete"))
         effects.push_back(std::move(effect));

@@ -128,13 +128,17 @@ def test_no_secret_is_printed_or_kept(bigquery: Warehouse, proxy: Proxy) -> None
     assert not [secret for secret in secrets for text in texts if secret.encode() in text]
 
 
-def test_resume_remembers_how_to_connect(bigquery: Warehouse, proxy: Proxy) -> None:
+def leave_a_pending_package(bigquery: Warehouse, proxy: Proxy) -> None:
     client_settings(bigquery)["retry_timeout"] = 0.05
     proxy.faults.fail("503", onward=True)
     bigquery.load([{"id": 1}], status=3)
     proxy.faults.heal()
     # Checked first, so that a package that forgot the endpoint is not sent to Google's.
     assert any(proxy.url.encode() in file.read_bytes() for file in bigquery.work_files())
+
+
+def test_resume_remembers_how_to_connect(bigquery: Warehouse, proxy: Proxy) -> None:
+    leave_a_pending_package(bigquery, proxy)
     bigquery.run("resume")
     assert stored_trees(bigquery) == [{"id": 1}]
 
@@ -146,11 +150,7 @@ def test_resume_does_not_look_for_a_key_in_a_closed_descriptor(
         key.write(proxy.key_file.read_bytes())
         key.flush()
         client_settings(bigquery)["credentials"] = f"/proc/{os.getpid()}/fd/{key.fileno()}"
-        client_settings(bigquery)["retry_timeout"] = 0.05
-        proxy.faults.fail("503", onward=True)
-        bigquery.load([{"id": 1}], status=3)
-    proxy.faults.heal()
-    assert any(proxy.url.encode() in file.read_bytes() for file in bigquery.work_files())
+        leave_a_pending_package(bigquery, proxy)
     # The fixture names the stand-in's key as the default credentials.
     bigquery.run("resume")
     assert stored_trees(bigquery) == [{"id": 1}]

@@ -57,12 +57,12 @@ SegmentBuilder::SegmentBuilder(const ShapeRules& rules)
 void SegmentBuilder::set_veiled(Field& field, const Value& value) {
   std::string scratch;
   if (field.is_hashed()) return set(field, {.text = field.veil->hash(spelling_of(value, scratch))});
-  const std::string_view text = trimmed(value.text);
-  const bool has_members = (value.kind == Kind::Json || field.is_json) &&
-                           (text.starts_with('{') || text.starts_with('['));
-  if (!has_members)
-    return field.admits(value.kind == Kind::Nested) ? set(field, value) : set_empty(field);
-  const auto veiled = field.veil->over_json(text);
+  if ((value.kind != Kind::Json && !field.is_json) || !may_hold_members(value.text)) {
+    if (!field.admits(value.kind == Kind::Nested)) return set_empty(field);
+    const auto text = value.kind == Kind::Text ? field.veil->over_text(value.text) : std::nullopt;
+    return set(field, text ? Value{.text = *text} : value);
+  }
+  const auto veiled = field.veil->over_json(value.text);
   if (!veiled) {
     throw BadRecord{fmt::format(
         "broken JSON: the field {} is not whole, so what is hidden in it cannot be found",

@@ -156,6 +156,9 @@ class SegmentBuilder {
   }
 
   void set_string(Field& field, std::string_view text) {
+    if (field.veil != nullptr) [[unlikely]] {
+      if (const auto veiled = field.veil->over_text(text)) return set(field, {.text = *veiled});
+    }
     const Value value = field.always_text ? Value{.text = text} : classify_string(text);
     if (value.kind == Kind::Text && field.reads_spaced_zones && may_have_spaced_zone(text))
         [[unlikely]]

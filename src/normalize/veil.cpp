@@ -65,12 +65,33 @@ void copy_veiled(JsonCursor value, Veil* veil, std::string& out, int depth) {
     copy_members(value, veil, out, depth);
   } else if (token.starts_with('[')) {
     copy_items(value, veil, out, depth);
+  } else if (veil != nullptr && token.starts_with('"')) {
+    const auto veiled = veil->over_text(value.get_string(/*allow_replacement=*/true));
+    out += veiled ? json_quoted(*veiled) : std::string(token);
   } else {
     out += token;
   }
 }
 
+std::optional<std::string> copy_document(simdjson::ondemand::parser& parser, std::string_view json,
+                                         Veil* veil) {
+  const simdjson::padded_string padded(json);
+  try {
+    simdjson::ondemand::document document = parser.iterate(padded);
+    std::string out;
+    copy_veiled(document.get_value(), veil, out, 0);
+    return document.at_end() ? std::optional(out) : std::nullopt;
+  } catch (const simdjson::simdjson_error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
+
+bool may_hold_members(std::string_view text) {
+  text = trimmed(text);
+  return text.starts_with('{') || text.starts_with('[');
+}
 
 std::unique_ptr<Veil> Veil::child() const {
   auto made = std::make_unique<Veil>(*rules_);
@@ -93,14 +114,23 @@ bool Veil::consult_rules() {
   return !is_selected_ || excluded != Misses || hashed != Misses;
 }
 
-Veil* Veil::member(std::string_view key) {
-  if (const auto known = members_.find(key); known != members_.end()) return known->second.get();
+Veil* Veil::keyed_child(Children& known, std::string_view key, bool is_selected) const {
+  if (const auto found = known.find(key); found != known.end()) return found->second.get();
   std::unique_ptr<Veil> made = child();
+  made->is_selected_ = is_selected;
   made->path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
   made->column_ = rules_->column_name(column_, key, made->path_);
   made->route_ = route_.then(key, rules_->column_name("", key, made->path_));
   if (!made->consult_rules()) made.reset();
-  return members_.emplace(key, std::move(made)).first->second.get();
+  return known.emplace(key, std::move(made)).first->second.get();
+}
+
+Veil* Veil::member(std::string_view key) {
+  return keyed_child(members_, key, is_selected_);
+}
+
+Veil* Veil::entry(std::string_view key) {
+  return keyed_child(entries_, key, /*is_selected=*/true);
 }
 
 Veil& Veil::element() {
@@ -122,15 +152,15 @@ Veil* Veil::bare(const std::string& column) {
 
 std::optional<std::string> Veil::over_json(std::string_view json) {
   thread_local simdjson::ondemand::parser parser;
-  const simdjson::padded_string padded(json);
-  try {
-    simdjson::ondemand::document document = parser.iterate(padded);
-    std::string out;
-    copy_veiled(document.get_value(), this, out, 0);
-    return document.at_end() ? std::optional(out) : std::nullopt;
-  } catch (const simdjson::simdjson_error&) {
-    return std::nullopt;
-  }
+  return copy_document(parser, json, this);
+}
+
+std::optional<std::string> Veil::over_text(std::string_view text) {
+  if (!may_hold_members(text)) return std::nullopt;
+  // The thread's parser may be in the middle of the document that holds this text.
+  simdjson::ondemand::parser parser;
+  auto veiled = copy_document(parser, text, this);
+  return veiled != copy_document(parser, text, nullptr) ? veiled : std::nullopt;
 }
 
 }  // namespace stowline

@@ -13,6 +13,9 @@
 
 namespace stowline {
 
+/// Whether a text starts as a JSON object or list does.
+bool may_hold_members(std::string_view text);
+
 class Veil {
  public:
   /// The veil of a whole record. The rules must outlive it.
@@ -24,6 +27,8 @@ class Veil {
   Veil* member(std::string_view key);
   Veil& element();
   Veil* bare(const std::string& column);
+  /// For the value under this key of a map. Only `exclude` and `hash` go by keys.
+  Veil* entry(std::string_view key);
 
   /// Whether a value is read at all. One that `select` only goes through must have members.
   [[nodiscard]] bool admits(bool has_members) const {
@@ -36,9 +41,14 @@ class Veil {
 
   /// A JSON object or list without what is hidden in it. Nothing if the text is no such thing.
   std::optional<std::string> over_json(std::string_view json);
+  /// The same for a string, which may hold JSON or anything else. Nothing if it stays as it is.
+  std::optional<std::string> over_text(std::string_view text);
 
  private:
+  using Children = std::map<std::string, std::unique_ptr<Veil>, std::less<>>;
+
   [[nodiscard]] std::unique_ptr<Veil> child() const;
+  Veil* keyed_child(Children& known, std::string_view key, bool is_selected) const;
   /// Returns whether there is anything to hide.
   bool consult_rules();
 
@@ -51,8 +61,9 @@ class Veil {
   bool is_selected_;
   bool is_left_out_ = false;
   bool is_hashed_ = false;
-  std::map<std::string, std::unique_ptr<Veil>, std::less<>> members_;
-  std::map<std::string, std::unique_ptr<Veil>> bare_;
+  Children members_;
+  Children entries_;
+  Children bare_;
   std::unique_ptr<Veil> element_;
 };
 

@@ -131,3 +131,11 @@ def test_a_connection_string_names_no_file(warehouse):
     address = f"host=127.0.0.1 user=me password={PLAIN}"
     said = warehouse.run("load", "input.jsonl", "--into", address, "--json", status=2)
     assert "URL" in said.stderr and not leaks(warehouse, said)
+
+
+def test_a_hashed_folder_is_warned_of(keyed):
+    keyed.write("in/email=a/input.jsonl", [{"id": 1, "phone": PHONE}])
+    words = ["in", "--table=t", f"--option={json.dumps(HIDING)}", "--json"]
+    [warning] = keyed.run("load", *words, "--into", keyed.destination).report["warnings"]
+    assert '"email"' in warning and "paths" in warning
+    assert keyed.trees() == [{"id": 1, "email": hashed("a")}]

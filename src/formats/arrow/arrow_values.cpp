@@ -141,6 +141,10 @@ bool ArrowValues::is_duration() const {
   return id_ == Id::DURATION;
 }
 
+bool ArrowValues::is_string() const {
+  return kind_ == Kind::Text && id_ != Id::NA && !is_uuid_;
+}
+
 const arrow::Array* ArrowValues::as_lane_values() const {
   if (indexed_) return nullptr;
   if (id_ == Id::INT64 || id_ == Id::DOUBLE || (id_ == Id::STRING && kind_ == Kind::Text))

@@ -25,6 +25,7 @@ class ArrowValues {
   /// The type that holds all its values. There is none for nulls alone, or for too many digits.
   [[nodiscard]] const std::optional<DataType>& type() const { return type_; }
   [[nodiscard]] bool is_duration() const;
+  [[nodiscard]] bool is_string() const;
   [[nodiscard]] const std::string& path() const { return path_; }
   /// A struct's fields, or a list's items.
   [[nodiscard]] const std::vector<ArrowValues>& members() const { return members_; }

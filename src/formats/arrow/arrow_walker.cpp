@@ -11,6 +11,7 @@
 #include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "formats/arrow/arrow_hiding.hpp"
 
 namespace stowline {
 
@@ -38,29 +39,13 @@ bool is_read(const ArrowValues& values, const Field& field) {
                       field.is_json);
 }
 
-bool has_hidden_part(const ArrowValues& values, Veil* veil) {
-  if (veil == nullptr) return false;
-  if (veil->is_hashed() || values.kind() == Kind::Json ||
-      !veil->admits(values.kind() == Kind::Nested))
-    return true;
-  for (std::size_t i = 0; i < values.members().size(); ++i) {
-    const ArrowValues& member = values.members()[i];
-    if (has_hidden_part(member, !values.is_list() ? veil->member(values.member_names()[i])
-                                : member.is_struct()
-                                    ? &veil->element()
-                                    : veil->element().bare(member.is_list() ? "list" : "value")))
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 ArrowWalker::ArrowWalker(const arrow::RecordBatch& batch, SegmentBuilder& segment)
     : batch_(&batch),
       segment_(&segment),
       is_as_is_(segment.rules().options().layout == Layout::AsIs),
-      rows_(unwrap(batch.ToStructArray()), "") {
+      rows_(with_entries_hidden(unwrap(batch.ToStructArray()), segment.record().veil), "") {
   if (is_as_is_ && batch.num_columns() == 0)
     fail(ErrorKind::Data, "the data has no columns, so layout: as-is can make no table of it");
 }
@@ -74,7 +59,8 @@ bool ArrowWalker::add_columns(const Place& first) {
         *fields.emplace_back(&segment_->member(segment_->record(), rows_.member_names()[i]));
     if (!is_read(columns[i], field)) continue;
     const Kind kind = columns[i].kind();
-    const bool is_read_as_text = kind == Kind::Text && (field.is_json || field.is_partition);
+    const bool is_read_as_text =
+        kind == Kind::Text && (field.is_json || field.is_partition || field.veil != nullptr);
     if (kind == Kind::Nested || kind == Kind::Json || is_read_as_text || field.is_hashed() ||
         !names.insert(field.column_name).second)
       return false;

@@ -8,7 +8,7 @@
 #include <functional>
 #include <iostream>
 
-#include "args/table_flags.hpp"
+#include "args/table_options.hpp"
 #include "output/exit_status.hpp"
 #include "output/plan_review.hpp"
 #include "output/progress_bar.hpp"

@@ -6,8 +6,8 @@
 
 namespace stowline::cli {
 
-/// Does what the command line asks, and prints the result. Throws `Error`.
-/// Returns the exit status, or throws `Error`.
+/// Does what the command line asks, and prints the result. Returns the exit status, or throws
+/// `Error`.
 int carry_out(const Arguments& arguments);
 
 }  // namespace stowline::cli

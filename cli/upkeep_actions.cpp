@@ -42,11 +42,12 @@ void show_status(const Arguments& arguments) {
     return dataset.name == arguments.target.dataset && !dataset.problem.empty();
   });
   // With no other to show, that failure is the command's own.
-  const auto loads = is_unreadable && datasets.size() > 1
-                         ? std::vector<PastLoad>()
-                         : past_loads(arguments.target, arguments.run);
+  const bool lists_loads = !is_unreadable || datasets.size() == 1;
+  const auto loads =
+      lists_loads ? past_loads(arguments.target, arguments.run) : std::vector<PastLoad>();
   if (arguments.json) return print_result(to_json(pending, loads, datasets) + '\n');
-  print_result(datasets_summary(datasets) + past_loads_summary(loads, arguments.target.dataset) +
+  print_result(datasets_summary(datasets) +
+               (lists_loads ? past_loads_summary(loads, arguments.target.dataset) : "") +
                pending_summary(pending));
 }
 

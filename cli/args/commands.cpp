@@ -1,6 +1,7 @@
 #include "args/commands.hpp"
 
 #include "args/flags.hpp"
+#include "args/table_flags.hpp"
 
 namespace stowline::cli {
 namespace {

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "args/table_flags.hpp"
-
 namespace stowline::cli {
 namespace {
 
@@ -27,30 +25,12 @@ CLI::Validator size_in_bytes() {
   return explained(CLI::AsSizeValue(/*kb_is_1000=*/false), "a size such as 512MB or 2GB");
 }
 
+}  // namespace
+
 std::string flag_for(std::string option) {
   std::ranges::replace(option, '_', '-');
   return "--" + option;
 }
-
-void add_table_flag(CLI::App& command, const TableFlag& flag, TableFlags& flags) {
-  const std::string name = flag_for(flag.option);
-  const auto keep_value = [&](const std::string& text) {
-    flags.values.emplace_back(flag.option, text);
-  };
-  const auto keep_list = [&](const std::vector<std::string>& items) {
-    flags.lists.emplace_back(flag.option, items);
-  };
-  CLI::Option* option =
-      flag.type.ends_with(",...")
-          ? command.add_option_function<std::vector<std::string>>(name, keep_list, flag.help)
-                ->delimiter(',')
-                ->allow_extra_args(false)
-          : command.add_option_function<std::string>(name, keep_value, flag.help);
-  option->type_name(flag.type)->group(flag.group);
-  if (!flag.choices.empty()) option->check(one_of(flag.choices));
-}
-
-}  // namespace
 
 CLI::Validator one_of(const std::vector<std::string>& words) {
   return explained(CLI::IsMember(words), fmt::format("one of {}", fmt::join(words, ", ")))
@@ -173,52 +153,6 @@ void add_target(CLI::App& command, Arguments& arguments) {
 CLI::Option* add_refresh(CLI::App& command, bool& refresh) {
   return command.add_flag("--refresh", refresh,
                           "Forget the cursor and the loaded files, and replace all the rows");
-}
-
-void add_table_flags(CLI::App& command, TableFlags& flags) {
-  command
-      .add_option("INPUT", flags.inputs,
-                  "Files, folders, patterns, or gs:// and s3:// addresses; - is standard input")
-      ->required()
-      ->type_name("FILE");
-  command
-      .add_option(
-          "--table", flags.table,
-          "Root table, as [[project.]dataset.]table (default: the name of a single input file)")
-      ->type_name("NAME");
-  command
-      .add_option("--option", flags.yaml_options,
-                  "Any table option as in a pipeline file, such as 'root_key: false'")
-      ->allow_extra_args(false)
-      ->type_name("YAML");
-  command.add_option("--mode", flags.mode, "append (default), replace or merge")
-      ->check(one_of({"append", "replace", "merge"}))
-      ->type_name("MODE")
-      ->group("Writing");
-  command
-      .add_option("--strategy", flags.strategy,
-                  "How to merge: delete-insert (default), upsert, insert-only, scd2, cdc, "
-                  "replace-partitions or changes")
-      ->check(one_of({"delete-insert", "upsert", "insert-only", "scd2", "cdc", "replace-partitions",
-                      "changes"}))
-      ->type_name("NAME")
-      ->group("Writing");
-  command
-      .add_option("--replace-partitions", flags.replace_partitions,
-                  "Replace the days of this column that the input holds, in every nested table; or "
-                  ":hour, :month, :year")
-      ->type_name("COLUMN[:UNIT]")
-      ->group("Writing");
-  for (const TableFlag& flag : named_table_flags()) add_table_flag(command, flag, flags);
-  command
-      .add_flag("--new-files-only", flags.new_files_only,
-                "Load each file once, however often it is listed")
-      ->group("Reading");
-  add_refresh(command, flags.refresh)->group("Writing");
-  command
-      .add_flag("--allow-partial", flags.allow_partial,
-                "Go on with partial input where absence deletes")
-      ->group("Writing");
 }
 
 }  // namespace stowline::cli

@@ -13,6 +13,9 @@
 
 namespace stowline::cli {
 
+/// `--primary-key` for `primary_key`.
+std::string flag_for(std::string option);
+
 /// Accepts only these words. It adds `:{a,b}` to the option's type name.
 CLI::Validator one_of(const std::vector<std::string>& words);
 constexpr std::string_view choices_start = ":{";
@@ -30,6 +33,5 @@ void add_settings(CLI::App& command, Arguments& arguments, bool commits = false)
 CLI::Option* add_destination(CLI::App& command, Arguments& arguments, const std::string& name);
 void add_target(CLI::App& command, Arguments& arguments);
 CLI::Option* add_refresh(CLI::App& command, bool& refresh);
-void add_table_flags(CLI::App& command, TableFlags& flags);
 
 }  // namespace stowline::cli

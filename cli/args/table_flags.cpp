@@ -1,138 +1,16 @@
 #include "args/table_flags.hpp"
 
-#include <yaml-cpp/yaml.h>
-
-#include <utility>
-
 namespace stowline::cli {
 namespace {
 
-// A later mention must not let a field back in that an earlier one keeps out.
-YAML::Node with_earlier_excludes(const YAML::Node& earlier, const YAML::Node& later) {
-  YAML::Node all(YAML::NodeType::Sequence);
-  for (const YAML::Node& given : {earlier, later}) {
-    if (given.IsSequence()) {
-      for (const YAML::Node& path : given) all.push_back(YAML::Clone(path));
-    } else if (given.IsDefined() && !given.IsNull()) {
-      all.push_back(YAML::Clone(given));
-    }
-  }
-  return all;
-}
-
-void merge_into(YAML::Node& into, const YAML::Node& from) {
-  for (const auto& entry : from) {
-    YAML::Node slot = into[entry.first.Scalar()];
-    if (slot.IsMap() && entry.second.IsMap()) {
-      merge_into(slot, entry.second);
-    } else {
-      slot = entry.second;
-    }
-  }
-}
-
-YAML::Node yaml_options(const std::vector<std::string>& texts) {
-  YAML::Node options(YAML::NodeType::Map);
-  for (const std::string& text : texts) {
-    YAML::Node parsed;
-    try {
-      parsed = YAML::Load(text);
-    } catch (const YAML::Exception& error) {
-      throw Error(ErrorKind::Usage, "--option is not valid YAML: " + error.msg);
-    }
-    if (!parsed.IsMap())
-      throw Error(ErrorKind::Usage,
-                  "--option takes a name, a colon, a space and a value, such as 'root_key: false'");
-    if (std::as_const(parsed)["exclude"])
-      parsed["exclude"] = with_earlier_excludes(options["exclude"], parsed["exclude"]);
-    merge_into(options, parsed);
-  }
-  return options;
-}
-
-// yaml-cpp's own writer would drop the quotes that keep "007" text.
-void emit(YAML::Emitter& out, const YAML::Node& node) {
-  if (node.IsMap()) {
-    out << YAML::BeginMap;
-    for (const auto& entry : node) {
-      out << YAML::DoubleQuoted << entry.first.Scalar();
-      emit(out, entry.second);
-    }
-    out << YAML::EndMap;
-  } else if (node.IsSequence()) {
-    out << YAML::BeginSeq;
-    for (const auto& item : node) emit(out, item);
-    out << YAML::EndSeq;
-  } else if (node.IsScalar()) {
-    out << (node.Tag() == "?" ? YAML::Auto : YAML::DoubleQuoted) << node.Scalar();
-  } else {
-    out << YAML::Null;
-  }
-}
-
-void set_write_disposition(const TableFlags& flags, YAML::Node& options) {
-  if (options["write_disposition"].IsScalar()) {
-    const std::string disposition = options["write_disposition"].Scalar();
-    options["write_disposition"] = YAML::Node(YAML::NodeType::Map);
-    options["write_disposition"]["disposition"] = disposition;
-  }
-  YAML::Node write = options["write_disposition"];
-  if (!flags.mode.empty()) write["disposition"] = flags.mode;
-  if (!flags.strategy.empty()) write["strategy"] = flags.strategy;
-  if (flags.replace_partitions.empty()) return;
-  if (!flags.strategy.empty() && flags.strategy != "replace-partitions") {
-    throw Error(ErrorKind::Usage,
-                "--replace-partitions is a strategy of its own; leave out --strategy");
-  }
-  if (!flags.mode.empty() && flags.mode != "merge")
-    throw Error(ErrorKind::Usage, "--replace-partitions is a way to merge; leave out --mode");
-  write["strategy"] = "replace-partitions";
-  const auto colon = flags.replace_partitions.rfind(':');
-  YAML::Node partition = options["columns"][flags.replace_partitions.substr(0, colon)]["partition"];
-  if (colon != std::string::npos) {
-    partition = flags.replace_partitions.substr(colon + 1);
-  } else if (!partition.IsDefined()) {
-    partition = true;
-  }
-}
-
-YAML::Node slot_for(YAML::Node& options, const std::string& option) {
-  if (option == "separator" || option == "decimal_mark" || option == "header_line" ||
-      option == "null_values" || option == "quoted_empty" || option == "escape")
-    return options["csv"][option];
-  const bool belongs_to_strategy = option == "partitions" || option == "only_partitions" ||
-                                   option == "op_column" || option == "missing_fields";
-  return belongs_to_strategy ? options["write_disposition"][option] : options[option];
-}
-
-std::string options_text(const TableFlags& flags) {
-  YAML::Node options = yaml_options(flags.yaml_options);
-  try {
-    set_write_disposition(flags, options);
-    for (const auto& [option, text] : flags.values) slot_for(options, option) = text;
-    for (const auto& [option, items] : flags.lists) {
-      YAML::Node list(YAML::NodeType::Sequence);
-      for (const std::string& item : items)
-        list.push_back(item == "null" && option.ends_with("partitions")
-                           ? YAML::Node(YAML::NodeType::Null)
-                           : YAML::Node(item));
-      slot_for(options, option) =
-          option == "exclude" ? with_earlier_excludes(options[option], list) : list;
-    }
-  } catch (const YAML::Exception&) {
-    throw Error(ErrorKind::Usage,
-                "--option gives columns, csv or write_disposition a form that the other flags "
-                "cannot add to");
-  }
-  if (flags.allow_partial) options["allow_partial"] = true;
-  if (flags.new_files_only) options["new_files_only"] = true;
-  if (flags.refresh) options["refresh"] = true;
-  YAML::Emitter out;
-  emit(out, options);
-  return out.c_str();
-}
-
-}  // namespace
+/// A flag that sets the table option of its own name.
+struct TableFlag {
+  std::string group;
+  std::string option;
+  std::string type;  ///< As help shows it. A list's ends in `,...`.
+  std::string help;
+  std::vector<std::string> choices;
+};
 
 const std::vector<TableFlag>& named_table_flags() {
   static const std::vector<TableFlag> flags = {
@@ -230,16 +108,70 @@ const std::vector<TableFlag>& named_table_flags() {
   return flags;
 }
 
-Named<TableOptions> table_from_flags(const TableFlags& flags) {
-  TableOptions options = parse_table_options(options_text(flags));
-  options.input.insert(options.input.end(), flags.inputs.begin(), flags.inputs.end());
-  const auto name = !flags.table.empty()        ? flags.table
-                    : options.input.size() == 1 ? table_name_for(options.input.front())
-                                                : std::nullopt;
-  if (!name)
-    throw Error(ErrorKind::Usage,
-                "name the table with --table; only a single file gives it a name by itself");
-  return {{*name, std::move(options)}};
+void add_table_flag(CLI::App& command, const TableFlag& flag, TableFlags& flags) {
+  const std::string name = flag_for(flag.option);
+  const auto keep_value = [&](const std::string& text) {
+    flags.values.emplace_back(flag.option, text);
+  };
+  const auto keep_list = [&](const std::vector<std::string>& items) {
+    flags.lists.emplace_back(flag.option, items);
+  };
+  CLI::Option* option =
+      flag.type.ends_with(",...")
+          ? command.add_option_function<std::vector<std::string>>(name, keep_list, flag.help)
+                ->delimiter(',')
+                ->allow_extra_args(false)
+          : command.add_option_function<std::string>(name, keep_value, flag.help);
+  option->type_name(flag.type)->group(flag.group);
+  if (!flag.choices.empty()) option->check(one_of(flag.choices));
+}
+
+}  // namespace
+
+void add_table_flags(CLI::App& command, TableFlags& flags) {
+  command
+      .add_option("INPUT", flags.inputs,
+                  "Files, folders, patterns, or gs:// and s3:// addresses; - is standard input")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option(
+          "--table", flags.table,
+          "Root table, as [[project.]dataset.]table (default: the name of a single input file)")
+      ->type_name("NAME");
+  command
+      .add_option("--option", flags.yaml_options,
+                  "Any table option as in a pipeline file, such as 'root_key: false'")
+      ->allow_extra_args(false)
+      ->type_name("YAML");
+  command.add_option("--mode", flags.mode, "append (default), replace or merge")
+      ->check(one_of({"append", "replace", "merge"}))
+      ->type_name("MODE")
+      ->group("Writing");
+  command
+      .add_option("--strategy", flags.strategy,
+                  "How to merge: delete-insert (default), upsert, insert-only, scd2, cdc, "
+                  "replace-partitions or changes")
+      ->check(one_of({"delete-insert", "upsert", "insert-only", "scd2", "cdc", "replace-partitions",
+                      "changes"}))
+      ->type_name("NAME")
+      ->group("Writing");
+  command
+      .add_option("--replace-partitions", flags.replace_partitions,
+                  "Replace the days of this column that the input holds, in every nested table; or "
+                  ":hour, :month, :year")
+      ->type_name("COLUMN[:UNIT]")
+      ->group("Writing");
+  for (const TableFlag& flag : named_table_flags()) add_table_flag(command, flag, flags);
+  command
+      .add_flag("--new-files-only", flags.new_files_only,
+                "Load each file once, however often it is listed")
+      ->group("Reading");
+  add_refresh(command, flags.refresh)->group("Writing");
+  command
+      .add_flag("--allow-partial", flags.allow_partial,
+                "Go on with partial input where absence deletes")
+      ->group("Writing");
 }
 
 }  // namespace stowline::cli

@@ -1,24 +1,12 @@
 #pragma once
 
-// Turns the flags that describe a table into the options that a pipeline file would give.
+// The flags of `load` and `pack` that describe a table.
 
-#include "args/arguments.hpp"
+#include "args/flags.hpp"
 
 namespace stowline::cli {
 
-/// A flag that sets the table option of its own name.
-struct TableFlag {
-  std::string group;
-  std::string option;
-  std::string type;  ///< As help shows it. A list's ends in `,...`.
-  std::string help;
-  std::vector<std::string> choices;
-};
-
-const std::vector<TableFlag>& named_table_flags();
-
-/// The one table that the flags describe. Flags go through the same reader as a pipeline file, and
-/// win over `--option`.
-Named<TableOptions> table_from_flags(const TableFlags& flags);
+/// Parsing then fills `flags`, which table_options.hpp reads.
+void add_table_flags(CLI::App& command, TableFlags& flags);
 
 }  // namespace stowline::cli

@@ -116,7 +116,8 @@ std::string root_heading(const RootReport& root, const Palette& palette) {
   const auto read =
       std::ranges::find(root.counts, "records_read", &Named<std::int64_t>::value_type::first);
   return fmt::format("{}: {}, {}\n", name,
-                     counted(read == root.counts.end() ? 0 : read->second, "record"), root.write);
+                     counted(read == root.counts.end() ? 0 : read->second, "record"),
+                     root.refresh ? "refresh" : root.write);
 }
 
 std::string root_notes(const RootReport& root) {

@@ -46,6 +46,8 @@ struct RootReport {
   std::vector<std::string> null_fields;
   /// What was found out about the input, such as `orders.csv: the separator is ";"`.
   std::vector<std::string> assumed;
+  /// The load replaces all the rows, whatever `write` says.
+  bool refresh = false;
 };
 
 struct SchemaChangeReport {

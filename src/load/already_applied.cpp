@@ -4,7 +4,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
-#include "schema/names.hpp"
+#include "load/stored_column.hpp"
 
 namespace stowline {
 namespace {
@@ -15,13 +15,8 @@ bool carries_watermark(const Intent& intent, const PackedLoad& load, const Snaps
   const auto family = snapshot.family(load.table);
   if (!family.contains(load.table)) return false;
   const Table& root = family.at(load.table);
-  const NameLimit limit = intent.warehouse.capabilities().sql.names;
-  const std::string name =
-      NameResolver(load.options)
-          .resolve(load.options.watermark_column, {}, [&](const std::string& reading) {
-            return root.columns.has(limit.stored(reading));
-          });
-  const Column* column = root.columns.find(limit.stored(name));
+  const auto [name, column] = find_stored_column(root, load.options.watermark_column, load.options,
+                                                 intent.warehouse.capabilities().sql.names);
   return column != nullptr && column->type.is(TypeName::Text) &&
          !destination
               .rows({.from = {root.ref},

@@ -11,8 +11,8 @@
 #include "ledger/file_list.hpp"
 #include "load/already_applied.hpp"
 #include "load/commit_terms.hpp"
-#include "load/cursor_files.hpp"
 #include "load/deletion_limit.hpp"
+#include "load/ledger_rows.hpp"
 #include "load/load_details.hpp"
 #include "load/overtaken.hpp"
 #include "load/packer.hpp"
@@ -247,8 +247,8 @@ void Attempt::keep_books(const CombinedLoad& combined, const Preparation& prepar
     books.writer.clear_cursors(load.table);
   if (prepared.cursor) {
     books.writer.record_cursor(load.table, *prepared.cursor);
-    add_cursor_files(*environment_.files, scratch_stem(), load.table, *prepared.cursor,
-                     books.cursors);
+    add_cursor_rows(*environment_.files, scratch_stem(), load.table, *prepared.cursor,
+                    books.cursors);
   }
 }
 
@@ -257,8 +257,8 @@ void Attempt::keep_file_list(const PackedLoad& load, const FileCheck& files) {
   if (files.forgets_list) books.writer.forget_files(load.table);
   if (files.to_record.empty() || !capabilities_.may_query) return;
   books.writer.record_files();
-  add_list_files(*environment_.files, scratch_stem(), load.table,
-                 books.snapshot.history(load.table).receipts, files, books.files);
+  add_file_rows(*environment_.files, scratch_stem(), load.table,
+                books.snapshot.history(load.table).receipts, files.to_record, books.files);
 }
 
 void Attempt::stage_books(Books& books) {

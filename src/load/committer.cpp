@@ -5,6 +5,7 @@
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "load/attempt.hpp"
+#include "load/failures.hpp"
 
 namespace stowline {
 namespace {
@@ -42,8 +43,6 @@ class Committer {
   }
 
   Report run() {
-    // Each conflict means that another load has got through, so many are no sign of a fault.
-    constexpr int most_conflicts = 25;
     constexpr int most_failures = 3;
     int conflicts = 0;
     int failures = 0;

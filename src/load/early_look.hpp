@@ -5,7 +5,8 @@
 
 #include <future>
 
-#include "load/packer.hpp"
+#include "load/environment.hpp"
+#include "load/table_input.hpp"
 
 namespace stowline {
 

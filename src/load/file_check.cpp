@@ -1,7 +1,6 @@
 #include "load/file_check.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/containers.hpp"
@@ -9,7 +8,6 @@
 #include "ledger/file_list.hpp"
 #include "load/folder_partitions.hpp"
 #include "load/new_files.hpp"
-#include "package/parquet_file.hpp"
 #include "schema/write_mode.hpp"
 
 namespace stowline {
@@ -53,11 +51,8 @@ class FileChecker {
       }
     }
     if (is_by_partition_) check_partitions(files);
-    if (!skipped_.empty()) {
-      check_.warnings.push_back(
-          fmt::format("{}{}: changed since it was loaded, and skipped", printable(skipped_.front()),
-                      skipped_.size() > 1 ? fmt::format(" and {} more", skipped_.size() - 1) : ""));
-    }
+    if (!skipped_.empty())
+      check_.warnings.push_back(warning_of_files(skipped_, changed_and_skipped));
     return std::move(check_);
   }
 
@@ -147,33 +142,6 @@ FileCheck check_files(const PackedLoad& load, const Snapshot& snapshot, TableRea
       files);
   check.forgets_list = starts_afresh && !FileList(reader, snapshot, load.table).empty();
   return check;
-}
-
-void add_list_files(FileSystem& files, const Path& stem, const std::string& root, std::int64_t turn,
-                    const FileCheck& check, StagedTable& staged) {
-  constexpr std::size_t most_rows = 20'000;
-  for (std::size_t first = 0; first < check.to_record.size(); first += most_rows) {
-    const auto rows =
-        static_cast<std::int64_t>(std::min(most_rows, check.to_record.size() - first));
-    std::vector<CellBuilder> columns;
-    for (const StagedColumn& column : staged.columns) {
-      if (!column.constant) columns.emplace_back(column.type);
-    }
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const LoadedFile& file = *check.to_record[first + row];
-      const std::array<Cell, 7> cells = {Cell{.text = root},       Cell{.text = file.path},
-                                         Cell{.text = file.below}, Cell{.whole = file.bytes},
-                                         Cell{.text = file.tag},   Cell{.text = file.checksum},
-                                         Cell{.whole = turn}};
-      for (std::size_t i = 0; i < columns.size(); ++i) columns[i].set(row, cells.at(i));
-    }
-    std::vector<NamedArray> fields(columns.size());
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      fields[i] = {.name = staged.columns[i].name, .array = columns[i].finish(rows)};
-    staged.files.emplace_back(fmt::format("{}-files-{}.parquet", stem.string(), first));
-    staged.rows += rows;
-    write_parquet(files, staged.files.back(), fields);
-  }
 }
 
 }  // namespace stowline

@@ -35,8 +35,4 @@ void require_file_list(const TableOptions& options, const Capabilities& capabili
 FileCheck check_files(const PackedLoad& load, const Snapshot& snapshot, TableReader& reader,
                       FileSystem& files);
 
-/// Writes the list's new rows as Parquet files, and adds them to `staged`.
-void add_list_files(FileSystem& files, const Path& stem, const std::string& root, std::int64_t turn,
-                    const FileCheck& check, StagedTable& staged);
-
 }  // namespace stowline

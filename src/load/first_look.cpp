@@ -3,6 +3,7 @@
 #include "ledger/ledger_format.hpp"
 #include "load/already_applied.hpp"
 #include "load/new_files.hpp"
+#include "load/stored_column.hpp"
 
 namespace stowline {
 namespace {
@@ -10,10 +11,8 @@ namespace {
 std::optional<Literal> cursor_of(const RootHistory& history, const Table& root,
                                  const TableOptions& options, NameLimit limit) {
   if (!options.incremental || restarts_cursor(options)) return std::nullopt;
-  const std::string name = NameResolver(options).resolve(
-      options.incremental->cursor_path, {},
-      [&](const std::string& reading) { return root.columns.has(limit.stored(reading)); });
-  const Column* column = root.columns.find(limit.stored(name));
+  const auto [name, column] =
+      find_stored_column(root, options.incremental->cursor_path, options, limit);
   if (column == nullptr || !history.cursors.contains(name)) return std::nullopt;
   return Literal{.type = column->type, .text = history.cursors.at(name)};
 }

@@ -7,7 +7,8 @@
 #include <map>
 
 #include "ledger/pipeline_state.hpp"
-#include "load/packer.hpp"
+#include "load/environment.hpp"
+#include "load/table_input.hpp"
 
 namespace stowline {
 

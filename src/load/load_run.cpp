@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "load/failures.hpp"
 #include "load/file_check.hpp"
 #include "load/new_files.hpp"
-#include "load/operations.hpp"
 #include "load/pending.hpp"
 #include "package/package.hpp"
 #include "report/report_builder.hpp"

@@ -7,6 +7,7 @@
 
 #include "load/committer.hpp"
 #include "load/first_look.hpp"
+#include "load/packer.hpp"
 
 namespace stowline {
 

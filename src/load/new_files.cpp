@@ -17,6 +17,10 @@ std::string storable_path(const std::string& path) {
   return is_utf8(path) ? path : "hex:" + to_hex(path);
 }
 
+bool skips_loaded_files(const TableOptions& options) {
+  return options.new_files_only && !options.write_disposition.recreate && !options.refresh;
+}
+
 class FileChooser {
  public:
   FileChooser(TableInput& input, FileList loaded)
@@ -46,8 +50,7 @@ class FileChooser {
   };
 
   void refuse_partial() const {
-    if (!options_.new_files_only || options_.allow_partial || !absence_deletes(options_) ||
-        options_.write_disposition.recreate || options_.refresh)
+    if (!skips_loaded_files(options_) || options_.allow_partial || !absence_deletes(options_))
       return;
     fail(ErrorKind::Data,
          "new_files_only leaves out the files that were loaded before, and {} takes what the load "
@@ -110,10 +113,7 @@ class FileChooser {
   }
 
   void warn(const std::vector<std::string>& names, std::string_view what) {
-    if (names.empty()) return;
-    input_.warnings.push_back(
-        fmt::format("{}{}: {}", printable(names.front()),
-                    names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "", what));
+    if (!names.empty()) input_.warnings.push_back(warning_of_files(names, what));
   }
 
   void keep_chosen() {
@@ -140,10 +140,10 @@ class FileChooser {
       listed.source = static_cast<std::int32_t>(chosen.size());
       chosen.push_back(std::move(file));
     }
-    warn(skipped, "changed since it was loaded, and skipped");
+    warn(skipped, changed_and_skipped);
     if (chosen.size() < input_.files.size()) {
       input_.assumed.push_back(
-          fmt::format("{} of the {} files were loaded before, and are not read",
+          fmt::format("files that were loaded before, and are not read: {} of {}",
                       input_.files.size() - chosen.size(), input_.files.size()));
     }
     input_.files = std::move(chosen);
@@ -177,7 +177,7 @@ void choose_new_files(TableInput& input, FileSystem& files, const Workers& worke
          "out, or name the load with --trx-id",
          printable(stream->shown_name()));
   }
-  if (!options.new_files_only || options.write_disposition.recreate || options.refresh) loaded = {};
+  if (!skips_loaded_files(options)) loaded = {};
   FileChooser(input, std::move(loaded)).run(files, workers);
 }
 
@@ -187,6 +187,11 @@ void require_listed_content(const TableInput& input, const Workers& workers) {
     if (file.source)
       require_same_content(input.files.at(static_cast<std::size_t>(*file.source)), file.checksum);
   });
+}
+
+std::string warning_of_files(const std::vector<std::string>& names, std::string_view what) {
+  return fmt::format("{}{}: {}", printable(names.front()),
+                     names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "", what);
 }
 
 void refuse_changed_since_loaded(const std::string& file, const std::string& table) {

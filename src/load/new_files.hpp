@@ -4,7 +4,8 @@
 // files that a first look has shown to be loaded. That only saves work. The commit decides, in
 // file_check.hpp.
 
-#include "load/packer.hpp"
+#include "base/parallel.hpp"
+#include "load/table_input.hpp"
 
 namespace stowline {
 
@@ -18,6 +19,10 @@ void choose_new_files(TableInput& input, FileSystem& files, const Workers& worke
 
 /// Once the files are read: refuses one that no longer has the content that will be recorded.
 void require_listed_content(const TableInput& input, const Workers& workers);
+
+/// One warning for all these files, of which there must be some.
+std::string warning_of_files(const std::vector<std::string>& names, std::string_view what);
+inline constexpr std::string_view changed_and_skipped = "changed since it was loaded, and skipped";
 
 [[noreturn]] void refuse_changed_since_loaded(const std::string& file, const std::string& table);
 

@@ -19,12 +19,4 @@ Report resume(const Environment& environment, const std::string& package_id, boo
 void discard(const Environment& environment, const std::string& package_id,
              const RunOptions& options);
 
-/// The exception that is being handled, as an `Error`.
-Error current_error();
-/// Whether the same package would only fail again.
-bool is_refusal(const Error& error);
-/// The same failure, with word that its package is kept and how to go on.
-Error with_way_to_resume(const Error& error, const std::string& package_id,
-                         const RunOptions& options);
-
 }  // namespace stowline

@@ -5,6 +5,7 @@
 
 #include <chrono>
 
+#include "load/failures.hpp"
 #include "load/operations.hpp"
 
 namespace stowline {

@@ -2,6 +2,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "load/early_look.hpp"
+#include "load/failures.hpp"
 #include "load/load_run.hpp"
 #include "load/new_files.hpp"
 #include "load/operations.hpp"
@@ -63,18 +64,7 @@ Report pack(const Environment& environment, const Named<TableOptions>& tables, c
       files.remove(written);
     throw;
   }
-  Report report{.outcome = Outcome::Packed, .package = folder.string()};
-  for (const PackedLoad& load : manifest.loads) {
-    report.roots.push_back(reading_report(load, "", Outcome::Packed));
-    report.warnings.insert(report.warnings.end(), load.warnings.begin(), load.warnings.end());
-    std::map<std::string, std::int64_t> rows;
-    for (const Segment& segment : load.segments) {
-      for (const Part& part : segment.parts) rows[table_name(load.table, part.table)] += part.rows;
-    }
-    for (const auto& [name, count] : rows)
-      report.tables.push_back({.name = name, .root = load.table, .rows_staged = count});
-  }
-  return report;
+  return packing_report(manifest, folder);
 }
 
 Report commit(const Environment& environment, const std::vector<Path>& packages,

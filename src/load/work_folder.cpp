@@ -1,8 +1,7 @@
 #include "load/work_folder.hpp"
 
-#include <cstdlib>
-
 #include "base/clock.hpp"
+#include "base/environment.hpp"
 #include "base/fail.hpp"
 #include "package/package.hpp"
 
@@ -11,10 +10,10 @@ namespace {
 
 Path loads_folder(const RunOptions& options) {
   if (!options.work_dir.empty()) return std::filesystem::absolute(options.work_dir) / "loads";
-  const char* state = std::getenv("XDG_STATE_HOME");
-  if (state != nullptr && *state != 0) return std::filesystem::absolute(state) / "stowline/loads";
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || *home == 0)
+  const std::string state = first_variable({"XDG_STATE_HOME"});
+  if (!state.empty()) return std::filesystem::absolute(state) / "stowline/loads";
+  const std::string home = first_variable({"HOME"});
+  if (home.empty())
     fail(ErrorKind::Usage,
          "neither XDG_STATE_HOME nor HOME is set; name a work folder with --work-dir");
   return Path(home) / ".local/state/stowline/loads";

@@ -31,11 +31,27 @@ RootReport reading_report(const PackedLoad& load, const std::string& dataset, Ou
                   .name = load.table,
                   .outcome = outcome,
                   .write = std::string(name_of(write_mode(load.options))),
-                  .counts = {{"records_read", load.records()}}};
-  root.assumed = load.assumed;
+                  .counts = {{"records_read", load.records()}},
+                  .assumed = load.assumed,
+                  .refresh = load.options.refresh};
   add_count(root, "rejected", load.rejected);
   add_count(root, "nan_as_null", load.non_finite);
   return root;
+}
+
+Report packing_report(const Manifest& manifest, const Path& folder) {
+  Report report{.outcome = Outcome::Packed, .package = folder.string()};
+  for (const PackedLoad& load : manifest.loads) {
+    report.roots.push_back(reading_report(load, "", Outcome::Packed));
+    report.warnings.insert(report.warnings.end(), load.warnings.begin(), load.warnings.end());
+    std::map<std::string, std::int64_t> rows;
+    for (const Segment& segment : load.segments) {
+      for (const Part& part : segment.parts) rows[table_name(load.table, part.table)] += part.rows;
+    }
+    for (const auto& [name, count] : rows)
+      report.tables.push_back({.name = name, .root = load.table, .rows_staged = count});
+  }
+  return report;
 }
 
 void name_as_stored(Report& report, NameLimit limit) {

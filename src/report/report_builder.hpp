@@ -13,6 +13,9 @@ namespace stowline {
 /// What reading alone can say about a root table's records.
 RootReport reading_report(const PackedLoad& load, const std::string& dataset, Outcome outcome);
 
+/// The report of `pack`.
+Report packing_report(const Manifest& manifest, const Path& folder);
+
 /// Puts the names that the warehouse stores in place of the logical ones.
 void name_as_stored(Report& report, NameLimit limit);
 

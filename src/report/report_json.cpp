@@ -34,6 +34,7 @@ ReportJson root_json(const RootReport& root) {
                       {"name", root.name},
                       {"status", status_of(root.outcome)},
                       {"write", root.write},
+                      {"refresh", root.refresh},
                       {"counts", ReportJson::object()},
                       {"partitions_replaced", ReportJson::array()},
                       {"placeholders", ReportJson::object()},

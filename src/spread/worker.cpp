@@ -2,7 +2,7 @@
 
 #include "base/clock.hpp"
 #include "engine/engine_dialect.hpp"
-#include "load/operations.hpp"
+#include "load/failures.hpp"
 #include "load/pending.hpp"
 #include "load/work_folder.hpp"
 #include "prepare/fit/fit_segments.hpp"

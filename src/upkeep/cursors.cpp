@@ -6,9 +6,9 @@
 #include "base/text.hpp"
 #include "ledger/ledger_format.hpp"
 #include "ledger/ledger_writer.hpp"
-#include "load/cursor_files.hpp"
+#include "load/ledger_rows.hpp"
+#include "load/stored_column.hpp"
 #include "schema/convert.hpp"
-#include "schema/names.hpp"
 #include "stowline/upkeep.hpp"
 #include "upkeep/visit.hpp"
 
@@ -23,23 +23,23 @@ Snapshot snapshot_of(Visit& visit, const TableRef& root) {
   return snapshot;
 }
 
-const Column& cursor_column(const Snapshot& snapshot, const std::string& root, std::string& name,
-                            NameLimit limit) {
-  const Columns& columns = snapshot.table(root)->columns;
+NamedColumn cursor_column(const Snapshot& snapshot, const std::string& root,
+                          const std::string& given, NameLimit limit) {
+  const Table& table = *snapshot.table(root);
   const auto& cursors = snapshot.history(root).cursors;
-  if (name.empty() && cursors.empty())
+  if (given.empty() && cursors.empty())
     fail(ErrorKind::Usage, "{} has no cursor yet; name its column with --column", root);
-  if (name.empty() && cursors.size() > 1)
+  if (given.empty() && cursors.size() > 1)
     fail(ErrorKind::Usage, "{} has {} cursors; name the column with --column", root,
          cursors.size());
-  const TableOptions usual;
-  name = name.empty() ? cursors.begin()->first
-                      : NameResolver(usual).resolve(name, {}, [&](const std::string& reading) {
-                          return columns.has(limit.stored(reading));
-                        });
-  const Column* column = columns.find(limit.stored(name));
-  if (column == nullptr) fail(ErrorKind::Usage, "{} has no column {}", root, shown(name));
-  return *column;
+  const std::string& spelling = given.empty() ? cursors.begin()->first : given;
+  NamedColumn found =
+      given.empty()
+          ? NamedColumn{.name = spelling, .column = table.columns.find(limit.stored(spelling))}
+          : find_stored_column(table, spelling, {}, limit);
+  if (found.column == nullptr)
+    fail(ErrorKind::Usage, "{} has no column {}", root, shown(found.name));
+  return found;
 }
 
 // It has a tie that no record has, so the records at its value are loaded too.
@@ -53,18 +53,18 @@ Cursor cursor_at(const std::string& name, const DataType& type, const std::strin
   return {.column = name, .value = to_literal(*cell, type).text.value(), .ties = {Fingerprint()}};
 }
 
-void commit_move(Visit& visit, const TableRef& root, std::string column,
+void commit_move(Visit& visit, const TableRef& root, const std::string& column,
                  const std::optional<std::string>& value) {
   Destination& destination = visit.destination();
   const Snapshot snapshot = snapshot_of(visit, root);
   const RootHistory& history = snapshot.history(root.name);
   LedgerWriter writer(snapshot, visit.warehouse().capabilities().rolls_back_schema_changes);
   if (value) {
-    const DataType type = cursor_column(snapshot, root.name, column, visit.names()).type;
-    const Cursor cursor = cursor_at(column, type, *value);
+    const auto [name, stored] = cursor_column(snapshot, root.name, column, visit.names());
+    const Cursor cursor = cursor_at(name, stored->type, *value);
     writer.record_cursor(root.name, cursor);
     StagedTable rows = writer.staged(ledger_table::cursors);
-    add_cursor_files(local_file_system(), visit.folder() / "moved", root.name, cursor, rows);
+    add_cursor_rows(local_file_system(), visit.folder() / "moved", root.name, cursor, rows);
     destination.stage(rows);
   } else if (!history.cursors.empty()) {
     writer.clear_cursors(root.name);

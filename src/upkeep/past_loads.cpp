@@ -100,9 +100,8 @@ std::vector<DatasetStatus> dataset_status(const Target& target, bool all,
   return guarded([&](const Environment& environment) {
     Visit visit(environment, target, options, Visit::For::Glance);
     std::vector<DatasetStatus> datasets;
-    std::vector<std::string> names;
-    if (all) names = visit.destination().list_datasets();
-    if (names.empty()) names = {target.dataset};
+    const std::vector<std::string> names =
+        all ? visit.destination().list_datasets() : std::vector{target.dataset};
     for (const std::string& name : names) {
       DatasetStatus status{.name = name};
       try {

@@ -44,7 +44,6 @@ class Visit {
 template <class Change>
 auto changing(const Target& target, const RunOptions& options, const Change& change) {
   return guarded([&](const Environment& environment) {
-    constexpr int most_conflicts = 25;
     for (int conflicts = 1;; ++conflicts) {
       try {
         Visit visit(environment, target, options,

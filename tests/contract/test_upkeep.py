@@ -57,10 +57,20 @@ def test_a_cursor_moves_and_status_and_show_tell_of_it(adapter):
 
 
 @only_where("runs_sql")
+def test_status_lists_every_dataset(adapter):
+    warehouse = adapter.warehouse
+    for warehouse.dataset in ("shop", "main"):
+        warehouse.load(ORDERS)
+    datasets = upkeep(adapter, "status").report["datasets"]
+    assert [dataset["name"] for dataset in datasets] == ["main", "shop"]
+
+
+@only_where("runs_sql")
 def test_a_refresh_forgets_the_cursor_and_replaces_the_rows(adapter):
     warehouse = adapter.warehouse
     warehouse.load(ORDERS, BY_TIME)
-    warehouse.load([{"n": 1}], BY_TIME, flags=["--refresh"])
+    [root] = warehouse.load([{"n": 1}], BY_TIME, flags=["--refresh"]).report["roots"]
+    assert root["refresh"]
     assert (adapter.rows("t", "n"), adapter.rows("t__lines", "sku")) == ([(1,)], [])
     warehouse.load([{"n": 1}, *ORDERS[1:]], BY_TIME)
     assert adapter.rows("t", "n") == [(1,), (2,), (3,)]

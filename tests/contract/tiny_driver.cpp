@@ -81,6 +81,15 @@ class TinyDestination final : public Destination {
     return found;
   }
 
+  std::vector<std::string> list_datasets() override {
+    std::vector<std::string> names;
+    visit("READ_ONLY", [&] {
+      engine_.query("SELECT DISTINCT schema_name FROM duckdb_tables() ORDER BY ALL",
+                    [&](const Row& row) { names.push_back(row[0].text.value()); });
+    });
+    return names;
+  }
+
   void select(const Select& query, const RowHandler& on_row) override {
     visit("READ_ONLY", [&] { engine_.query(sql_.query(query), on_row); });
   }

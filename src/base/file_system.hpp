@@ -12,6 +12,10 @@ namespace stowline {
 
 using Path = std::filesystem::path;
 
+inline bool is_url(std::string_view name) {
+  return name.find("://") != std::string_view::npos;
+}
+
 /// Bytes that are read once, from first to last.
 class ByteStream {
  public:

@@ -10,7 +10,8 @@
 #include "io/changed_file.hpp"
 #include "io/folder_rules.hpp"
 #include "io/local_files.hpp"
-#include "io/object_store.hpp"
+#include "io/natural_order.hpp"
+#include "io/object_listing.hpp"
 
 namespace stowline {
 namespace {

@@ -9,7 +9,7 @@
 
 namespace stowline {
 
-/// Follows links. A file that several ways lead to is there for each, the direct way first.
+/// By the rules of `walk_pattern`.
 FoundFiles find_local_files(const std::string& pattern);
 
 }  // namespace stowline

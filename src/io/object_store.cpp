@@ -17,21 +17,16 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/changed_file.hpp"
-#include "io/object_listing.hpp"
 
 namespace stowline {
 namespace {
 
 namespace fs = arrow::fs;
 
-constexpr std::size_t scheme_size = 5;
-
 template <class T>
 T from_store(const std::string& url, arrow::Result<T> result) {
-  if (result.ok()) return std::move(result).ValueUnsafe();
-  fail(ErrorKind::Storage,
-       "cannot read {}: {}. Check the name, and the credentials in the environment", printable(url),
-       trimmed(result.status().message()));
+  require_read(url, result.status());
+  return std::move(result).ValueUnsafe();
 }
 
 // Clients are kept, as making one finds credentials anew.
@@ -122,7 +117,7 @@ class WatchedObject final : public arrow::io::RandomAccessFile {
   /// Each read is a request of its own, which may have been answered from a newer object.
   void check_reads() const {
     if (version_tag(*open_as_listed()) != tag_) refuse_changed_file(url_);
-    if (!failure_.ok()) from_store(url_, arrow::Result<int>(failure_));
+    require_read(url_, failure_);
   }
 
   arrow::Status Close() override { return file_->Close(); }
@@ -231,40 +226,16 @@ void validate_url(const std::string& url) {
 
 }  // namespace
 
+void require_read(const std::string& url, const arrow::Status& status) {
+  if (status.ok()) return;
+  fail(ErrorKind::Storage,
+       "cannot read {}: {}. Check the name, and the credentials in the environment", printable(url),
+       trimmed(status.message()));
+}
+
 std::shared_ptr<fs::FileSystem> store_of(const std::string& url) {
   validate_url(url);
   return Stores::of(url);
-}
-
-FoundFiles find_objects(const std::string& url) {
-  validate_url(url);
-  const auto store = Stores::of(url);
-  std::string path = url.substr(scheme_size);
-  while (path.ends_with('/')) path.pop_back();
-  const auto listed = [&](const fs::FileInfo& info, std::string below) {
-    const std::string name = url.substr(0, scheme_size) + info.path();
-    const std::int64_t written_at = info.mtime().time_since_epoch().count();
-    return InputFile{.name = name,
-                     .bytes = info.size(),
-                     .below = std::move(below),
-                     .real_name = name,
-                     .tag = written_at <= 0 ? "" : tag_of_times(0, written_at)};
-  };
-  const auto wildcard = path.find_first_of("*?[");
-  if (path.find_first_of("*?") == std::string::npos && path.find('/') != std::string::npos) {
-    const fs::FileInfo info = from_store(url, store->GetFileInfo(path));
-    if (info.IsFile()) return {.files = {listed(info, info.base_name())}};
-  }
-  fs::FileSelector below;
-  below.base_dir = wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard));
-  below.recursive = true;
-  below.allow_not_found = true;
-  const std::string pattern = path.substr(std::min(below.base_dir.size() + 1, path.size()));
-  std::vector<InputFile> found;
-  for (const fs::FileInfo& info : from_store(url, store->GetFileInfo(below))) {
-    if (info.IsFile()) found.push_back(listed(info, info.path().substr(below.base_dir.size() + 1)));
-  }
-  return match_objects(pattern, std::move(found));
 }
 
 std::string object_checksum(const InputFile& listed) {

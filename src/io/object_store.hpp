@@ -5,6 +5,7 @@
 
 #include <arrow/filesystem/type_fwd.h>
 #include <arrow/io/type_fwd.h>
+#include <arrow/type_fwd.h>
 
 #include <functional>
 
@@ -13,18 +14,17 @@
 
 namespace stowline {
 
-inline bool is_url(std::string_view input) {
-  return input.find("://") != std::string_view::npos;
-}
+/// The length of `gs://`, and of `s3://`.
+inline constexpr std::size_t scheme_size = 5;
 
-/// The object at a URL, or those below it, or those that its pattern matches. Refuses other
-/// schemes, and a URL with a password in it.
-FoundFiles find_objects(const std::string& url);
+/// Throws a storage error if the store has failed a request about `url`.
+void require_read(const std::string& url, const arrow::Status& status);
 
 /// What the store keeps of an object's content. It asks for none of the bytes.
 std::string object_checksum(const InputFile& listed);
 
-/// The client for a URL's bucket. Its paths leave the scheme out.
+/// The client for a URL's bucket. Its paths leave the scheme out. Refuses other schemes, and a URL
+/// with a password in it.
 std::shared_ptr<arrow::fs::FileSystem> store_of(const std::string& url);
 
 struct OpenObject {

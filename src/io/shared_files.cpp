@@ -18,7 +18,7 @@ namespace {
 class BucketPlace {
  public:
   explicit BucketPlace(const Path& url)
-      : url_(url), store_(store_of(url_)), path_(url_.substr(url_.find("://") + 3)) {
+      : url_(url), store_(store_of(url_)), path_(url_.substr(scheme_size)) {
     while (path_.ends_with('/')) path_.pop_back();
   }
 
@@ -67,7 +67,7 @@ class BucketPlace {
     below.allow_not_found = true;
     std::vector<Path> urls;
     for (const arrow::fs::FileInfo& found : require(store_->GetFileInfo(below))) {
-      if (found.IsFile()) urls.emplace_back(url_.substr(0, url_.find("://") + 3) + found.path());
+      if (found.IsFile()) urls.emplace_back(url_.substr(0, scheme_size) + found.path());
     }
     std::ranges::sort(urls);
     return urls;

@@ -58,7 +58,7 @@ struct S3Access {
 S3Access s3_access(const std::string& url);
 
 inline bool is_in_bucket(const Path& path) {
-  return path.native().find("://") != std::string::npos;
+  return is_url(path.native());
 }
 
 }  // namespace stowline

@@ -1,10 +1,10 @@
+#include "io/natural_order.hpp"
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <array>
 #include <random>
-
-#include "io/folder_rules.hpp"
 
 namespace stowline {
 namespace {

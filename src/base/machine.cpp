@@ -1,10 +1,12 @@
 #include "base/machine.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/containers.hpp"
@@ -105,6 +107,14 @@ ContainerLimits read_container_limits(const Path& root) {
 const ContainerLimits& container_limits() {
   static const ContainerLimits limits = read_container_limits("/");
   return limits;
+}
+
+unsigned available_cores() {
+  cpu_set_t cores;
+  const unsigned allowed = sched_getaffinity(0, sizeof cores, &cores) == 0
+                               ? static_cast<unsigned>(CPU_COUNT(&cores))
+                               : std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<unsigned>(std::min<std::uint64_t>(allowed, container_limits().cores));
 }
 
 std::uint64_t available_memory() {

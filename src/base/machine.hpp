@@ -21,6 +21,9 @@ ContainerLimits read_container_limits(const std::filesystem::path& root);
 /// This process's own, as they were when first asked for.
 const ContainerLimits& container_limits();
 
+/// The cores that this process may run on, or the container's quota if that is less.
+unsigned available_cores();
+
 /// The machine's memory, or the container's if that is less.
 std::uint64_t available_memory();
 

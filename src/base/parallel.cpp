@@ -1,7 +1,5 @@
 #include "base/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <exception>
 #include <map>
@@ -10,7 +8,6 @@
 #include <vector>
 
 #include "base/fail.hpp"
-#include "base/machine.hpp"
 
 namespace stowline {
 
@@ -55,14 +52,6 @@ void for_each_index(const Workers& workers, std::size_t count,
     if (next == count) return nullptr;
     return [&job, index = next++] { job(index); };
   });
-}
-
-unsigned available_cores() {
-  cpu_set_t cores;
-  const unsigned allowed = sched_getaffinity(0, sizeof cores, &cores) == 0
-                               ? static_cast<unsigned>(CPU_COUNT(&cores))
-                               : std::max(1U, std::thread::hardware_concurrency());
-  return static_cast<unsigned>(std::min<std::uint64_t>(allowed, container_limits().cores));
 }
 
 }  // namespace stowline

@@ -23,7 +23,4 @@ void run_jobs(const Workers& workers, const std::function<Job()>& next);
 void for_each_index(const Workers& workers, std::size_t count,
                     const std::function<void(std::size_t)>& job);
 
-/// The cores that this process may use.
-unsigned available_cores();
-
 }  // namespace stowline

@@ -3,12 +3,11 @@
 #include <arrow/util/base64.h>
 #include <arrow/util/utf8.h>
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
 
+#include "base/letters.hpp"
 #include "stowline/error.hpp"
 
 namespace stowline {
@@ -19,23 +18,9 @@ char lower_char(char c) {
 }
 
 // Controls, and the marks that reorder the text around them.
-bool steers_terminal(utf8proc_int32_t code) {
+bool steers_terminal(std::int32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
-}
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t substituted = diagonal + (c == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({substituted, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -43,11 +28,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::string printable(std::string_view text, bool keep_lines) {
   std::string out;
   while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         static_cast<utf8proc_ssize_t>(text.size()), &code);
-    const auto size = static_cast<std::size_t>(std::max<utf8proc_ssize_t>(length, 1));
-    if (length < 0) {
+    const auto [code, size] = first_letter(text);
+    if (code < 0) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     } else if (code == '\n') {
       out += keep_lines ? "\n" : "\\n";
@@ -66,7 +48,7 @@ std::string printable(std::string_view text, bool keep_lines) {
 std::string shown(std::string_view text) {
   std::size_t length = 120;
   if (text.size() <= length) return '"' + printable(text) + '"';
-  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) --length;
+  while (length > 0 && continues_letter(text[length])) --length;
   return '"' + printable(text.substr(0, length)) + "...\"";
 }
 
@@ -165,32 +147,6 @@ std::string json_quoted(std::string_view text) {
     }
   }
   return out + '"';
-}
-
-std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {
-  // Past a slip of the finger, `id` is more likely `order_id` than `gift`.
-  return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
-    const std::size_t edits = edit_distance(word, candidate);
-    return std::pair(edits > 1 && candidate.find(word) == std::string_view::npos, edits);
-  });
-}
-
-std::optional<std::string_view> likely_meant(std::string_view word,
-                                             const std::vector<std::string_view>& candidates) {
-  const auto letters = [](std::string_view text) {
-    return ascii_lower(text.substr(std::min(text.find_first_not_of('-'), text.size())));
-  };
-  const std::string typed = letters(word);
-  std::vector<std::string_view> near;
-  std::ranges::copy_if(candidates, std::back_inserter(near), [&](std::string_view candidate) {
-    const std::string known = letters(candidate);
-    const std::size_t edits = edit_distance(typed, known);
-    const bool has_swapped_two = edits == 2 && std::ranges::is_permutation(typed, known);
-    return edits * 3 <= std::max(typed.size(), known.size()) || has_swapped_two ||
-           (typed.size() > 1 && known.find(typed) != std::string::npos) ||
-           (known.size() > 3 && typed.find(known) != std::string::npos);
-  });
-  return near.empty() ? std::nullopt : std::optional(nearest(word, near));
 }
 
 }  // namespace stowline

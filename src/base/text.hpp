@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,15 @@ bool equals_ignoring_case(std::string_view left, std::string_view right);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// The number that is all of `text`, if it is one and fits the type.
+template <class Number>
+std::optional<Number> parse_all_as(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
 
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);

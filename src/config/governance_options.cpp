@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/letters.hpp"
 #include "base/text.hpp"
 #include "schema/calendar.hpp"
 
@@ -15,14 +16,10 @@ bool is_label_letter(char c) {
 }
 
 bool is_label_text(std::string_view text) {
-  const auto starts_letter = [](char c) {
-    return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U;
-  };
   const auto is_allowed = [](char c) {
-    return is_label_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-';
+    return is_label_letter(c) || is_digit(c) || c == '_' || c == '-';
   };
-  return is_utf8(text) && std::ranges::count_if(text, starts_letter) <= 63 &&
-         std::ranges::all_of(text, is_allowed);
+  return is_utf8(text) && letters_in(text) <= 63 && std::ranges::all_of(text, is_allowed);
 }
 
 bool is_policy_tag_name(std::string_view tag) {

@@ -90,9 +90,6 @@ class TemplateParser {
 // The parts of a moment in UTC, under the names that dlt gives them.
 std::optional<Literal> date_part(std::string_view name, std::int64_t micros) {
   namespace chrono = std::chrono;
-  constexpr std::array<std::string_view, 12> months = {
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
   constexpr std::array<std::string_view, 7> weekdays = {
       "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
   const chrono::sys_days day{chrono::days(micros / micros_per_day)};
@@ -106,8 +103,8 @@ std::optional<Literal> date_part(std::string_view name, std::int64_t micros) {
   if (name == "YYYY" || name == "Y") return Literal::of_integer(static_cast<int>(date.year()));
   if (name == "YY") return Literal::of_integer(static_cast<int>(date.year()) % 100);
   if (name == "Q") return Literal::of_integer((month + 2) / 3);
-  if (name == "MMMM") return word(months.at(month - 1));
-  if (name == "MMM") return word(months.at(month - 1).substr(0, 3));
+  if (name == "MMMM") return word(month_names.at(month - 1));
+  if (name == "MMM") return word(month_names.at(month - 1).substr(0, 3));
   if (name == "MM" || name == "M") return Literal::of_integer(month);
   if (name == "DD" || name == "D") return Literal::of_integer(static_cast<unsigned>(date.day()));
   if (name == "dddd") return word(weekdays.at(weekday));

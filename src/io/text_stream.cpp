@@ -1,12 +1,12 @@
 #include "io/text_stream.hpp"
 
 #include <iconv.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/letters.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
@@ -78,11 +78,9 @@ bool is_ascii_byte(char c) {
 bool is_mostly_utf8(std::string_view text) {
   std::int64_t balance = 0;
   while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         std::ssize(text), &code);
-    balance += length > 1 ? 1 : length < 0 ? -1 : 0;
-    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+    const auto [code, bytes] = first_letter(text);
+    balance += bytes > 1 ? 1 : code < 0 ? -1 : 0;
+    text.remove_prefix(bytes);
   }
   return balance >= 0;
 }

@@ -41,24 +41,23 @@ void append_load(PackedLoad& all, const PackedLoad& more) {
   for (const std::string& name : more.folder_columns) {
     if (!has_own_field(all, name)) add_once(all.folder_columns, name);
   }
+  // The sources of `more` get the numbers after those of `all`.
+  const auto first_source = static_cast<std::int32_t>(all.sources.size());
   for (const LoadedFile& file : more.files) {
     auto& source = all.files.emplace_back(file).source;
-    if (source) *source += static_cast<std::int32_t>(all.sources.size());
+    if (source) *source += first_source;
   }
   all.add_tables(more.tables);
   for (const CsvForm& form : more.csv_forms) {
-    for (std::int32_t& source : all.csv_forms.emplace_back(form).sources)
-      source += static_cast<std::int32_t>(all.sources.size());
+    for (std::int32_t& source : all.csv_forms.emplace_back(form).sources) source += first_source;
   }
-  for (const Segment& segment : more.segments) {
-    all.segments.push_back(segment);
-    all.segments.back().first_source = static_cast<std::int32_t>(all.sources.size());
-  }
-  all.sources.insert(all.sources.end(), more.sources.begin(), more.sources.end());
-  all.assumed.insert(all.assumed.end(), more.assumed.begin(), more.assumed.end());
+  for (const Segment& segment : more.segments)
+    all.segments.emplace_back(segment).first_source = first_source;
   const auto append = [](auto& list, const auto& rest) {
     list.insert(list.end(), rest.begin(), rest.end());
   };
+  append(all.sources, more.sources);
+  append(all.assumed, more.assumed);
   append(all.warnings, more.warnings);
   append(all.headers_alone, more.headers_alone);
   for (const auto& [column, key] : more.keys) all.add_key(key, all.options.compat);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <chrono>
 
+#include "base/letters.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
@@ -77,11 +77,8 @@ class MomentScanner {
   }
 
   void month_name() {
-    constexpr std::array<std::string_view, 12> names = {
-        "january", "february", "march",     "april",   "may",      "june",
-        "july",    "august",   "september", "october", "november", "december"};
     month = 1;
-    for (const std::string_view name : names) {
+    for (const std::string_view name : month_names) {
       if (accept_word(name) || accept_word(name.substr(0, 3))) return;
       ++month;
     }
@@ -99,9 +96,7 @@ class MomentScanner {
   }
 
  private:
-  [[nodiscard]] bool at_digit() const {
-    return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9';
-  }
+  [[nodiscard]] bool at_digit() const { return !rest_.empty() && is_digit(rest_[0]); }
   int take_digit() {
     const int digit = rest_[0] - '0';
     rest_.remove_prefix(1);

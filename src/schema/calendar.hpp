@@ -1,8 +1,9 @@
 #pragma once
 
-// Dates count days since 1970-01-01; timestamps and times count microseconds. Years run from 1 to
-// 9999, which every destination can store.
+// Reads and writes dates, times and timestamps. Dates count days since 1970-01-01; the others count
+// microseconds. Years run from 1 to 9999, which every destination can store.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +14,10 @@ namespace stowline {
 inline constexpr std::int64_t micros_per_second = 1'000'000;
 inline constexpr std::int64_t micros_per_hour = 3600 * micros_per_second;
 inline constexpr std::int64_t micros_per_day = 24 * micros_per_hour;
+
+inline constexpr std::array<std::string_view, 12> month_names = {
+    "january", "february", "march",     "april",   "may",      "june",
+    "july",    "august",   "september", "october", "november", "december"};
 
 struct Moment {
   std::int64_t micros = 0;

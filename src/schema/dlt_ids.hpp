@@ -4,6 +4,7 @@
 // turns with dlt on a table must make the same ones. This says which rows, and computes the hash.
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,9 @@ inline constexpr const char* parent_id = "_stowline_dlt_parent_id";
 /// A nested part has this field, with no values, if its rows brought their own ids. dlt stores such
 /// rows with no `_dlt_parent_id` and no `_dlt_list_idx`.
 inline constexpr const char* own_ids_field = "_stowline_own_ids";
+
+/// Fills `digest`, which may be of any length. Any thread may call it.
+void shake_128(std::string_view bytes, std::span<unsigned char> digest);
 
 /// The first ten bytes of SHAKE-128, as 14 characters of base64.
 std::string dlt_hash(std::string_view bytes);

@@ -3,20 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <span>
 
+#include "base/letters.hpp"
+#include "base/text.hpp"
 #include "schema/numbers.hpp"
 
 namespace stowline {
 namespace {
-
-template <class Number>
-bool reads_whole_as(std::string_view token, Number& number) {
-  const auto [end, error] = std::from_chars(token.begin(), token.end(), number);
-  return error == std::errc() && end == token.end();
-}
 
 // Two spellings of one double have the same value if they agree in these.
 std::string digits_without_outer_zeros(std::string_view token) {
@@ -29,18 +24,16 @@ std::string digits_without_outer_zeros(std::string_view token) {
 }
 
 bool keeps_its_value(std::string_view token) {
-  std::int64_t integer = 0;
-  std::uint64_t large = 0;
-  double real = 0;
-  if (reads_whole_as(token, integer) || reads_whole_as(token, large)) return true;
-  if (!reads_whole_as(token, real)) return false;
-  const std::string shortest = format_double(real);
+  if (parse_all_as<std::int64_t>(token) || parse_all_as<std::uint64_t>(token)) return true;
+  const auto real = parse_all_as<double>(token);
+  if (!real) return false;
+  const std::string shortest = format_double(*real);
   if (shortest == token) return true;
   // BigQuery prints with this library, which now and then takes more digits than are needed. A
   // number that came out of BigQuery must go back in.
   const std::string digits = digits_without_outer_zeros(token);
   return digits == digits_without_outer_zeros(shortest) ||
-         digits == digits_without_outer_zeros(nlohmann::json(real).dump());
+         digits == digits_without_outer_zeros(nlohmann::json(*real).dump());
 }
 
 // One key may be written with escapes and without.
@@ -65,7 +58,7 @@ void JsonLosses::scan(std::string_view text) {
     const char c = text[at];
     if (c == '"') {
       at = skip_string(text, at);
-    } else if (c >= '0' && c <= '9') {
+    } else if (is_digit(c)) {
       at = skip_number(text, at > 0 && text[at - 1] == '-' ? at - 1 : at);
     } else {
       ++at;
@@ -103,7 +96,7 @@ std::size_t JsonLosses::skip_number(std::string_view text, std::size_t start) {
     const char c = text[end];
     if (c == 'e' || c == 'E') {
       has_exponent = true;
-    } else if ((c < '0' || c > '9') && c != '.' && c != '-' && c != '+') {
+    } else if (!is_digit(c) && c != '.' && c != '-' && c != '+') {
       break;
     }
   }

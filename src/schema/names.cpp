@@ -8,6 +8,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "base/letters.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
@@ -19,11 +20,9 @@ using Codes = std::vector<Code>;
 Codes decode(std::string_view text) {
   Codes codes;
   while (!text.empty()) {
-    Code code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         static_cast<utf8proc_ssize_t>(text.size()), &code);
-    codes.push_back(length > 0 ? code : '?');
-    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+    const auto [code, bytes] = first_letter(text);
+    codes.push_back(code < 0 ? '?' : code);
+    text.remove_prefix(bytes);
   }
   return codes;
 }

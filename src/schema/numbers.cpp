@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/letters.hpp"
+
 namespace stowline {
 namespace {
 
@@ -16,10 +18,6 @@ struct Digits {
   std::int64_t exponent = 0;
   bool operator==(const Digits&) const = default;
 };
-
-constexpr bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
 
 Digits significant_digits(std::string_view token) {
   Digits number;

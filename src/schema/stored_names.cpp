@@ -1,24 +1,21 @@
 #include "schema/stored_names.hpp"
 
-#include <openssl/evp.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
-#include "base/fail.hpp"
+#include "base/letters.hpp"
 #include "base/text.hpp"
+#include "schema/dlt_ids.hpp"
 
 namespace stowline {
 namespace {
 
 std::string tag_of(std::string_view name) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   std::array<unsigned char, 4> digest{};
-  if (!hash || EVP_DigestInit_ex(hash.get(), EVP_shake128(), nullptr) != 1 ||
-      EVP_DigestUpdate(hash.get(), name.data(), name.size()) != 1 ||
-      EVP_DigestFinalXOF(hash.get(), digest.data(), digest.size()) != 1)
-    fail(ErrorKind::Storage, "OpenSSL cannot hash the name {}", shown(name));
+  shake_128(name, digest);
   std::string tag = ascii_lower(to_base64(std::string(digest.begin(), digest.end()))).substr(0, 6);
   std::ranges::replace(tag, '/', 'a');
   std::ranges::replace(tag, '+', 'b');
@@ -32,7 +29,7 @@ std::string cut_to(std::size_t bytes, std::string_view logical) {
   std::size_t head = room - (room / 2);
   std::size_t tail = logical.size() - (room / 2);
   const auto splits_letter = [&](std::size_t at) {
-    return at < logical.size() && (static_cast<unsigned char>(logical[at]) & 0xC0U) == 0x80U;
+    return at < logical.size() && continues_letter(logical[at]);
   };
   while (head > 0 && splits_letter(head)) --head;
   while (splits_letter(tail)) ++tail;

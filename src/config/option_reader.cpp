@@ -2,9 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <charconv>
+#include <algorithm>
 #include <cstdlib>
 #include <set>
+#include <utility>
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
@@ -50,10 +51,9 @@ class Decoder {
   template <class Number>
     requires std::signed_integral<Number> || std::floating_point<Number>
   void into(Number& out) const {
-    const std::string digits = text();
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), out);
-    if (error != std::errc() || end != digits.data() + digits.size())
-      refuse(std::floating_point<Number> ? "a number" : "a whole number");
+    const auto number = parse_all_as<Number>(text());
+    if (!number) refuse(std::floating_point<Number> ? "a number" : "a whole number");
+    out = *number;
   }
 
   template <class Choice>
@@ -272,10 +272,17 @@ void OptionReader::entries(const YAML::Node& node, std::string_view option,
               shown(pair.first.Scalar()));
     }
   }
-  // YAML's merge key brings in the entries that the mapping does not have itself.
-  if (const YAML::Node merged = node["<<"]) {
-    if (!merged.IsMap()) fail_at(ErrorKind::Usage, place(node), "<< takes one mapping");
-    for (const auto& pair : merged) visit(pair.first, pair.second);
+  // YAML's merge key brings in the entries that the mapping does not have itself. The mapping
+  // that it names may have a merge key too.
+  std::vector<YAML::Node> chain = {node};
+  while (const YAML::Node merged = std::as_const(chain.back())["<<"]) {
+    if (!merged.IsMap()) fail_at(ErrorKind::Usage, place(chain.back()), "<< takes one mapping");
+    if (std::ranges::any_of(chain, [&](const YAML::Node& each) { return each.is(merged); }))
+      fail_at(ErrorKind::Usage, place(merged), "<< merges a mapping into itself");
+    for (const auto& pair : merged) {
+      if (pair.first.Scalar() != "<<") visit(pair.first, pair.second);
+    }
+    chain.push_back(merged);
   }
 }
 

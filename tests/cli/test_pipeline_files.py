@@ -1,4 +1,4 @@
-"""Pipeline files as Windows saves them."""
+"""Pipeline files as Windows saves them, and their merge keys."""
 
 import pytest
 
@@ -41,3 +41,27 @@ def test_a_fault_is_named_by_its_line(warehouse):
     text = PIPELINE.replace("rejects", "rejcts").replace("\n", "\r\n")
     warehouse.write("p.yaml", text.encode("utf-16"))
     assert "p.yaml, line 6" in warehouse.run("run", "p.yaml", status=2).stderr
+
+
+MERGES = """\
+destination: warehouse.duckdb
+tables:
+  a: &a {input: a.jsonl, rename: {x: first}, file_column: file}
+  b: &b {<<: *a, rename: {x: second}}
+  c: {<<: *b, file_column: source}
+"""
+
+
+def test_a_merged_mapping_may_merge_another(warehouse):
+    warehouse.write("a.jsonl", '{"x": 1}')
+    warehouse.write("p.yaml", MERGES)
+    warehouse.run("run", "p.yaml")
+    assert warehouse.trees("c") == [{"second": 1, "source": "a.jsonl"}]
+
+
+def test_a_mapping_that_merges_itself_is_refused(warehouse):
+    warehouse.write("a.jsonl", '{"x": 1}')
+    warehouse.write(
+        "p.yaml", "destination: warehouse.duckdb\ntables: {t: &t {<<: *t, input: a.jsonl}}"
+    )
+    assert "into itself" in warehouse.run("run", "p.yaml", status=2).stderr

@@ -1,5 +1,7 @@
 #pragma once
 
+// The exception that every call may throw, and helpers for the text of messages.
+
 #include <cstdint>
 #include <optional>
 #include <stdexcept>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a load tells its caller while it runs, through `RunOptions::on_progress`.
+
 #include <cstdint>
 #include <functional>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reading from a warehouse with SQL. Threading is as in pipeline.hpp.
+
 #include <iosfwd>
 #include <optional>
 #include <string>

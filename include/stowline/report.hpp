@@ -1,5 +1,7 @@
 #pragma once
 
+// What a load did, or in a dry run would do. These are plain values.
+
 #include <array>
 #include <cstdint>
 #include <optional>

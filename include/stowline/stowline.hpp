@@ -1,5 +1,7 @@
 #pragma once
 
+// The whole library, but for dlt's steps, which are in dlt.hpp. Start with pipeline.hpp.
+
 #include <string_view>
 
 #include "stowline/error.hpp"

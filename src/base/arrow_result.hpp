@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the failures that Arrow returns into storage errors.
+
 #include <arrow/result.h>
 #include <arrow/status.h>
 

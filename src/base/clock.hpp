@@ -1,5 +1,7 @@
 #pragma once
 
+// The time and random bits, and the load ids that are made of both.
+
 #include <cstdint>
 #include <string>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Small helpers for the standard containers.
+
 #include <algorithm>
 #include <map>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the process's environment and the system's usual places say.
+
 #include <initializer_list>
 #include <string>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Throws an `Error` with a formatted reason.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

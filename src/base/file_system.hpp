@@ -1,5 +1,7 @@
 #pragma once
 
+// Files and streams of bytes, behind interfaces that tests and buckets can stand in for.
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>

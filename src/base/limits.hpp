@@ -1,5 +1,8 @@
 #pragma once
 
+// The most that one load takes: a record's size and depth, a table's columns, and the number of
+// tables. They keep odd input from using up memory or the stack.
+
 #include <cstddef>
 
 namespace stowline::limits {

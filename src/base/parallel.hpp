@@ -1,5 +1,8 @@
 #pragma once
 
+// Runs jobs on several threads. Each call starts its own threads, works on the calling one too, and
+// returns when all have ended.
+
 #include <cstddef>
 #include <functional>
 #include <stop_token>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Helpers for strings: showing them in messages, taking them apart, and encoding them.
+
 #include <charconv>
 #include <optional>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns a YAML or JSON document into options. Every refusal is a usage error with its line.
+
 #include <yaml-cpp/yaml.h>
 
 #include <functional>
@@ -12,7 +14,6 @@
 
 namespace stowline {
 
-/// Turns a YAML or JSON document into options. Every refusal is a usage error with its line.
 class OptionReader {
  public:
   /// With no `file`, messages carry no place and `${VAR}` is plain text.

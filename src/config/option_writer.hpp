@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes table options as text, to keep them in a package or to compare them.
+
 #include <string>
 
 #include "stowline/options.hpp"

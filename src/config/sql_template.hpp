@@ -1,6 +1,7 @@
 #pragma once
 
-// A user's SQL with `{placeholders}` in it.
+// Takes apart the SQL of `destination_scope` and `source_filter` at its `{placeholders}`, and gives
+// the values of those that are built in.
 
 #include <cstdint>
 #include <optional>
@@ -15,6 +16,7 @@ namespace stowline {
 struct TemplatePiece {
   std::string text;  ///< SQL, or a placeholder's name.
   bool is_placeholder = false;
+  /// Of a placeholder: it stands inside quotes, or may in some dialect.
   bool in_quotes = false;
 };
 

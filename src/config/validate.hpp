@@ -1,5 +1,8 @@
 #pragma once
 
+// Checks a table's options against each other, before any input is read. Each refusal is a usage
+// error.
+
 #include <functional>
 #include <string_view>
 

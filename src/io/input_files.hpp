@@ -26,8 +26,8 @@ struct InputFile {
   std::optional<std::int64_t> bytes;
   /// As it was listed. None for a pipe, and for an object in a store.
   std::optional<FileVersion> version = std::nullopt;
-  /// Its path below the given folder or the pattern's fixed start; its name, if it was given
-  /// itself.
+  /// Its path below the given folder or the pattern's fixed start; for a file given by itself,
+  /// its name.
   std::string below{};
   /// The same whichever way led to it: its URL, or its full path with no link in it.
   std::string real_name{};

@@ -1,5 +1,8 @@
 #pragma once
 
+// A lane holds the values of one kind that a part has for one column. A column with integers and
+// text has two lanes, so that its type need not be chosen yet.
+
 #include <arrow/array/array_binary.h>
 
 #include <cstdint>

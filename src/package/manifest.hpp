@@ -1,6 +1,8 @@
 #pragma once
 
-// What a package holds. docs/formats.md describes the stored form.
+// What a package holds. It has a load for each root table; a load has segments of consecutive
+// records; a segment has a part, one Parquet file, for each table; and a part has lanes of values.
+// docs/formats.md describes the stored form.
 
 #include <cstdint>
 #include <map>
@@ -36,13 +38,14 @@ struct LaneInfo {
   std::string column;
   std::string path;  ///< The source's dotted path, for messages.
   Kind kind = Kind::Text;
-  std::string field;
+  std::string field;  ///< Its name in the Parquet file.
   /// The field that holds the source's spelling where the value cannot give it back, if any.
   std::string spelling_field;
   /// A copy of the root's lane, made ahead so that the part can be stored as it is.
   bool inherited = false;
   std::int64_t values = 0;
   std::int64_t cut_timestamps = 0;
+  /// Some integer is too large for a double to hold.
   bool beyond_double = false;
   /// False if no value has a NUL, or JSON's escape for one.
   bool may_have_nul = false;
@@ -126,6 +129,7 @@ struct PackedLoad {
   /// What the table's own name says of its dataset. The rest is the target's.
   DatasetRef dataset;
   TableOptions options;
+  /// The names of the inputs, for messages. Rows refer to them by position.
   std::vector<std::string> sources;
   std::vector<PackedTable> tables;
   std::vector<Segment> segments;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Writes and reads the Parquet files of a package, its parts. Each is small enough to hold in
+// memory.
+
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -40,7 +43,8 @@ WrittenFile write_parquet(FileSystem& files, const Path& file,
 std::shared_ptr<arrow::Buffer> encode_parquet(const arrow::Schema& schema,
                                               const std::vector<NamedArray>& fields, PartUse use);
 
-/// A file that `write_parquet` wrote. Each field is decoded when it is first asked for.
+/// A file that `write_parquet` wrote. Each field is decoded when it is first asked for, so one
+/// thread uses it at a time.
 class ParquetFile {
  public:
   ParquetFile(FileSystem& files, const Path& file);

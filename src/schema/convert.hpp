@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts a value as its source had it to the type of a column, wherever nothing is lost by that.
+
 #include <compare>
 #include <optional>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The type of a column, in terms that all warehouses share, and values that carry their type.
+
 #include <functional>
 #include <optional>
 #include <string>

@@ -1,8 +1,7 @@
 #pragma once
 
 // The rules by which columns get their types and tables change. They allow only what every
-// warehouse can alter, whatever the destination, so that a load that works on one works on the
-// other.
+// warehouse can alter, whatever the destination, so that a load that works on one works on all.
 
 #include <cstdint>
 #include <optional>

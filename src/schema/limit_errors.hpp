@@ -1,5 +1,7 @@
 #pragma once
 
+// The errors for input that needs more columns or tables than base/limits.hpp allows.
+
 #include <string_view>
 
 #include "base/fail.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+// How the keys of a source become the names of columns and tables, and which of those an option
+// means.
+
 #include <functional>
 #include <string>
 #include <string_view>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads and writes numbers without losing a digit.
+
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the partition of a value, and keeps sets of partitions, such as those that a load replaces.
+
 #include <cstdint>
 #include <optional>
 #include <set>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A table of a warehouse, as it is or as it is to be: its columns, and what is known of it besides.
+
 #include <cstdint>
 #include <map>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// One value as it was read, before any column's type is chosen.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -79,6 +81,7 @@ std::string_view json_of(const Value& value, std::string& scratch);
 /// The value for a message: a string in quotes, anything else bare.
 std::string describe(const Value& value);
 
+/// The slow half of `classify_string`, for text that starts as a date does.
 Value classify_long_string(std::string_view text);
 
 /// A string, recognised as a date or timestamp where it is one.

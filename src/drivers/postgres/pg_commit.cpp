@@ -2,6 +2,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "drivers/postgres/needed_rights.hpp"
 #include "drivers/postgres/pg_transaction.hpp"
 #include "drivers/postgres/pg_types.hpp"
 
@@ -76,7 +77,7 @@ std::string PgCommit::statement(const Step& step) const {
   return sql_.statement(step);
 }
 
-std::vector<StatementReport> PgCommit::explain() const {
+std::vector<StatementReport> PgCommit::explain() const try {
   std::vector<StatementReport> statements = {describe_statement("BEGIN;")};
   for (const Step& step : plan_.steps) {
     if (std::string sql = statement(step); !sql.empty())
@@ -89,6 +90,17 @@ std::vector<StatementReport> PgCommit::explain() const {
   statements.push_back(describe_statement("COMMIT;"));
   if (session_ != nullptr) refuse_cascades(session_->server, sql_, plan_);
   return statements;
+} catch (const PgError& error) {
+  if (!error.is(pg_state::no_privilege)) throw;
+  fail_for_rights(error);
+}
+
+std::vector<Read> PgCommit::reads_by_sql() const {
+  std::vector<Read> reads;
+  for (const Step& step : plan_.steps) {
+    if (as_copy(step) == nullptr) std::ranges::move(reads_of(step), std::back_inserter(reads));
+  }
+  return reads;
 }
 
 std::set<TableRef> PgCommit::altered_tables() const {
@@ -101,15 +113,11 @@ std::set<TableRef> PgCommit::altered_tables() const {
   return tables;
 }
 
-std::vector<std::int64_t> PgCommit::run(const OpenRequest& request, LocalRows& rows) {
+std::vector<std::int64_t> PgCommit::run(const OpenRequest& request, LocalRows& rows) try {
   PgConnection& server = session_->server;
   refuse_cascades(server, sql_, plan_);
   // Readers wait from the first schema change on, so what can be sent before that is.
-  std::vector<Read> reads;
-  for (const Step& step : plan_.steps) {
-    if (as_copy(step) == nullptr) std::ranges::move(reads_of(step), std::back_inserter(reads));
-  }
-  session_->uploads.provide(reads);
+  session_->uploads.provide(reads_by_sql());
   lock_out_readers(server, request, altered_tables());
   server.execute("SET CONSTRAINTS ALL DEFERRED");
 
@@ -136,6 +144,9 @@ std::vector<std::int64_t> PgCommit::run(const OpenRequest& request, LocalRows& r
   }
   session_->uploads.drop_all();
   return changed;
+} catch (const PgError& error) {
+  if (!error.is(pg_state::no_privilege)) throw;
+  fail_for_rights(error);
 }
 
 std::int64_t PgCommit::run_step(const Step& step, LocalRows& rows) {
@@ -188,7 +199,7 @@ void PgCommit::fail_step(const Step& step, const PgError& error) {
   if (has_lost_a_race(step, error))
     throw Error(ErrorKind::Conflict, error.reason(), {}, Retry::Transient);
   if (step.table() == nullptr || error.fields().state.empty() ||
-      error.kind() == ErrorKind::Conflict)
+      error.kind() == ErrorKind::Conflict || error.is(pg_state::no_privilege))
     throw PgError(error);
   const bool is_refusal = error.kind() == ErrorKind::Data && !step.bookkeeping;
   fail(is_refusal ? ErrorKind::Data : ErrorKind::Destination,
@@ -197,9 +208,20 @@ void PgCommit::fail_step(const Step& step, const PgError& error) {
                   : error.fields().message,
        error.is(pg_state::lock_not_available)
            ? ". Another transaction holds it; let that end, or raise --lock-timeout"
-       : error.is(pg_state::no_privilege)
-           ? ". The role needs USAGE and CREATE on the schema, and to own the tables that it alters"
            : "");
+}
+
+void PgCommit::fail_for_rights(const PgError& denial) const {
+  NeededRights needed(sql_);
+  needed.to_read(reads_by_sql());
+  for (const Step& step : plan_.steps) {
+    // A schema is created only with a table in it, which stands for both.
+    if (step.table() == nullptr) continue;
+    const bool empties = (step.verb() == Verb::Drop || step.verb() == Verb::Create) &&
+                         only_emptied_.contains(stored_in_pg(*step.table()));
+    needed.to_change(*step.table(), empties ? Verb::Delete : step.verb());
+  }
+  needed.refuse(session_->server, denial);
 }
 
 }  // namespace stowline

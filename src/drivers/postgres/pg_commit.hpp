@@ -32,10 +32,13 @@ class PgCommit {
   [[nodiscard]] const InsertStaged* as_copy(const Step& step) const;
   /// Empty where nothing need be done.
   [[nodiscard]] std::string statement(const Step& step) const;
+  /// What the steps other than COPYs read.
+  [[nodiscard]] std::vector<Read> reads_by_sql() const;
   [[nodiscard]] std::set<TableRef> altered_tables() const;
   std::int64_t run_step(const Step& step, LocalRows& rows);
   std::int64_t write_rows(const Step& step, LocalRows& rows);
   [[noreturn]] void fail_step(const Step& step, const PgError& error);
+  [[noreturn]] void fail_for_rights(const PgError& denial) const;
 
   PgSession* session_;
   const PgDialect& sql_;

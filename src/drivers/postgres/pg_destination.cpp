@@ -2,9 +2,11 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "drivers/postgres/needed_rights.hpp"
 #include "drivers/postgres/pg_commit.hpp"
 #include "drivers/postgres/pg_transaction.hpp"
 #include "drivers/postgres/pg_types.hpp"
+#include "ledger/ledger_format.hpp"
 #include "ledger/snapshot.hpp"
 
 namespace stowline {
@@ -56,7 +58,7 @@ class PgDestination final : public Destination {
     std::ranges::move(indexes_wanted_by(load), std::back_inserter(indexes_));
   }
 
-  void select(const Select& query, const RowHandler& on_row) override {
+  void select(const Select& query, const RowHandler& on_row) override try {
     if (!session_) return rehearse(query, on_row);
     const std::vector<Read> reads = reads_of(query);
     if (!query.where.has_user_sql() &&
@@ -70,6 +72,13 @@ class PgDestination final : public Destination {
       if (query.where.has_user_sql()) throw Error(ErrorKind::Usage, error.fields().message);
       throw Error(ErrorKind::Destination, error.reason());
     }
+  } catch (const PgError& error) {
+    if (!error.is(pg_state::no_privilege)) throw;
+    NeededRights needed(sql_);
+    needed.to_read(reads_of(query));
+    // Otherwise each run would name only the next of them.
+    for (const TableRef& table : ledger_tables(query.from.table.dataset)) needed.to_read(table);
+    needed.refuse(session_->server, error);
   }
 
   void explain(const Plan& plan) override {

@@ -59,6 +59,11 @@ void query_postgres(const OpenRequest& request, const std::string& sql, ResultSi
       }
     });
   } catch (const PgError& error) {
+    if (error.is(pg_state::no_privilege)) {
+      fail(ErrorKind::Destination,
+           "{}. The role needs USAGE on each schema and SELECT on each table that the query reads",
+           error.reason());
+    }
     constexpr std::string_view would_write = "25006";
     if (error.kind() != ErrorKind::Data && !error.is(would_write)) throw;
     throw Error(ErrorKind::Usage, error.reason());

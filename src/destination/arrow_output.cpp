@@ -50,7 +50,10 @@ void ArrowOutput::write_all(arrow::RecordBatchReader& batches) {
 void ArrowOutput::columns(const std::vector<ResultColumn>& columns) {
   arrow::FieldVector fields;
   for (const ResultColumn& column : columns) {
-    types_.push_back({column.type, column.precision, column.scale, column.zoneless});
+    types_.push_back({.name = column.type,
+                      .precision = column.precision,
+                      .scale = column.scale,
+                      .zoneless = column.zoneless});
     builders_.emplace_back(types_.back());
     fields.push_back(arrow::field(column.name, arrow_type(types_.back())));
   }

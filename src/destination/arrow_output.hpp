@@ -1,5 +1,7 @@
 #pragma once
 
+// `stowline query --format arrow`. A driver gives it batches if it has them, and else rows of text.
+
 #include <iosfwd>
 
 #include "schema/arrow_cells.hpp"
@@ -11,7 +13,7 @@ class RecordBatchWriter;
 
 namespace stowline {
 
-/// Writes a query's result as an Arrow IPC stream, from batches or from rows of text.
+/// Writes one result as an Arrow IPC stream, which `finish` ends. `out` must outlive it.
 class ArrowOutput final : public ResultSink {
  public:
   explicit ArrowOutput(std::ostream& out) : out_(&out) {}

@@ -21,6 +21,11 @@ std::optional<std::vector<Row>> Destination::look_up(const Select& query) {
   return rows(query);
 }
 
+void note_progress(const Plan& plan, const Step& step, std::int64_t changed) {
+  if (plan.on_inserted && !step.bookkeeping && step.verb() == Verb::Insert)
+    plan.on_inserted(changed);
+}
+
 StatementReport describe_statement(std::string sql, StatementIntent intent) {
   constexpr std::array accesses = {"none", "partitions", "scope", "scan"};
   StatementReport statement{.sql = std::move(sql),

@@ -92,6 +92,9 @@ class Destination : public TableReader {
   Activity activity_;
 };
 
+/// Tells the plan's `on_inserted` of a step that has just run, if that inserted the load's rows.
+void note_progress(const Plan& plan, const Step& step, std::int64_t changed);
+
 using Cost = StatementIntent::Cost;
 
 /// An entry for the report, whose words follow from the intent.

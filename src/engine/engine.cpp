@@ -109,7 +109,7 @@ class Engine::Connection {
     for (const auto& [secret, shown] : secrets) reason = replace_all(reason, secret, shown);
     if (reason == error.reason()) throw;
     // The excerpt of the statement may hold a part of a secret.
-    throw Error(error.kind(), reason.substr(0, reason.find("\n\nLINE")));
+    throw Error(error.kind(), without_sql_excerpt(reason));
   }
 
   // DuckDB's threads go on with a result that was left half read. The next statement stops them,
@@ -220,6 +220,14 @@ bool is_bad_sql(const Error& error) {
       return error.kind() == ErrorKind::Destination;
   }
   return false;
+}
+
+std::string first_paragraph(const Error& error) {
+  return error.reason().substr(0, error.reason().find("\n\n"));
+}
+
+std::string without_sql_excerpt(const std::string& reason) {
+  return reason.substr(0, reason.find("\n\nLINE"));
 }
 
 bool is_out_of_memory(const Error& error) {

@@ -69,5 +69,9 @@ class Engine {
 /// Whether DuckDB refused the SQL itself, as opposed to failing at its work.
 bool is_bad_sql(const Error& error);
 bool is_out_of_memory(const Error& error);
+/// What DuckDB says went wrong, without the hints and the excerpt of the SQL that follow.
+std::string first_paragraph(const Error& error);
+/// A message of DuckDB's with its hints, for SQL that a user wrote a part of.
+std::string without_sql_excerpt(const std::string& reason);
 
 }  // namespace stowline

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/containers.hpp"
-#include "ledger/ledger_format.hpp"
 
 namespace stowline {
 namespace {
@@ -69,7 +68,7 @@ void LedgerWriter::record_spellings(const std::string& root,
   }
   if (insert.rows.empty()) return;
   updates_.push_back({.action = std::move(insert), .root = ref(root)});
-  writes_spellings_ = true;
+  also_written_.insert(ledger_table::spellings);
 }
 
 void LedgerWriter::record_details(const std::string& root, const std::string& load_id,
@@ -78,7 +77,7 @@ void LedgerWriter::record_details(const std::string& root, const std::string& lo
   insert.rows.push_back({Literal::of_text(root), Literal::of_text(load_id),
                          Literal::of_text(details), Literal::of_integer(ledger_format_version)});
   updates_.push_back({.action = std::move(insert), .root = ref(root)});
-  writes_history_ = true;
+  also_written_.insert(ledger_table::history);
 }
 
 void LedgerWriter::clear_cursors(const std::string& root) {
@@ -87,7 +86,7 @@ void LedgerWriter::clear_cursors(const std::string& root) {
 }
 
 void LedgerWriter::record_cursor(const std::string& root, const Cursor& cursor) {
-  writes_cursors_ = true;
+  also_written_.insert(ledger_table::cursors);
   if (cursor.adds_to_stored) return;
   updates_.push_back(
       {.action = Delete{ref(ledger_table::cursors),
@@ -133,10 +132,10 @@ Steps LedgerWriter::opening_steps(bool assume_tables_exist) const {
   if (!snapshot_->has_table(ledger_table::loads))
     steps = {{CreateDataset{snapshot_->dataset()}}, {CreateTable{signature_.table}}};
   std::vector<const char*> needed = {ledger_table::lineages, ledger_table::receipts};
-  if (writes_cursors_) needed.push_back(ledger_table::cursors);
-  if (writes_files_) needed.push_back(ledger_table::files);
-  if (writes_spellings_) needed.push_back(ledger_table::spellings);
-  if (writes_history_) needed.push_back(ledger_table::history);
+  for (const char* table : {ledger_table::cursors, ledger_table::files, ledger_table::spellings,
+                            ledger_table::history}) {
+    if (also_written_.contains(table)) needed.push_back(table);
+  }
   for (const char* table : needed) {
     if (!snapshot_->has_table(table))
       steps.push_back({CreateTable{ledger_table_named(ref(table))}});
@@ -152,12 +151,10 @@ Steps LedgerWriter::opening_steps(bool assume_tables_exist) const {
 
 Steps LedgerWriter::closing_steps(const std::string& load_id, std::int64_t now) const {
   Steps steps = updates_;
-  if (writes_cursors_)
-    steps.push_back(
-        {InsertStaged{ref(ledger_table::cursors), insert_into(ledger_table::cursors).columns, {}}});
-  if (writes_files_)
-    steps.push_back(
-        {InsertStaged{ref(ledger_table::files), insert_into(ledger_table::files).columns, {}}});
+  for (const char* table : {ledger_table::cursors, ledger_table::files}) {
+    if (also_written_.contains(table))
+      steps.push_back({InsertStaged{.table = ref(table), .columns = insert_into(table).columns}});
+  }
 
   InsertValues loads = insert_into(ledger_table::loads);
   loads.rows.push_back({Literal::of_text(load_id),

@@ -1,9 +1,13 @@
 #pragma once
 
-#include <filesystem>
+// The writing half of the ledger. It does no I/O: what a commit must record becomes steps, which
+// the destination runs with the load's own.
+
+#include <set>
 #include <string>
 #include <vector>
 
+#include "ledger/ledger_format.hpp"
 #include "ledger/snapshot.hpp"
 #include "plan/prepared_load.hpp"
 #include "sql/dialect.hpp"
@@ -21,6 +25,8 @@ struct LoadSignature {
 /// Gathers the bookkeeping of one commit in one dataset, as steps for the same transaction.
 class LedgerWriter {
  public:
+  /// The snapshot must outlive it.
+  ///
   /// Where schema changes outlive a failed commit, lineage is recorded ahead of them. Its rows,
   /// and those of the lists of files, are then only ever added, and the latest counts.
   LedgerWriter(const Snapshot& snapshot, bool rolls_back_schema_changes);
@@ -41,7 +47,7 @@ class LedgerWriter {
   /// Starts a root's list of loaded files afresh.
   void forget_files(const std::string& root);
   /// Some rows of the lists have been staged.
-  void record_files() { writes_files_ = true; }
+  void record_files() { also_written_.insert(ledger_table::files); }
 
   /// How the rows of cursors or of the lists of files are staged, with no file yet. They can be too
   /// many for SQL text.
@@ -67,10 +73,8 @@ class LedgerWriter {
   /// Deletes and lineage rows, each marked with its root.
   Steps updates_;
   std::vector<Receipt> receipts_;
-  bool writes_cursors_ = false;
-  bool writes_files_ = false;
-  bool writes_spellings_ = false;
-  bool writes_history_ = false;
+  /// The tables that get rows from this commit, of those that not every commit writes.
+  std::set<std::string> also_written_;
 };
 
 /// SQL that forgets how a table and its nested tables are partitioned, so that the next load may

@@ -1,8 +1,9 @@
+#pragma once
+
 // The tables and views of one dataset in a DuckDB file, as they were at one moment.
 //
 // DuckDB goes through every column in the file to answer a question about one table, so a load of
 // many tables asks once and keeps the answer.
-#pragma once
 
 #include <map>
 #include <optional>

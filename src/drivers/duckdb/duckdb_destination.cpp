@@ -51,8 +51,7 @@ class DuckDbDestination final : public EngineDestination {
         if (error.kind() != ErrorKind::Destination || step.table() == nullptr) throw;
         fail_step(step, error, rules);
       }
-      if (plan.on_inserted && !step.bookkeeping && step.verb() == Verb::Insert)
-        plan.on_inserted(changed.back());
+      note_progress(plan, step, changed.back());
     }
     ask();
     file_.commit();
@@ -99,7 +98,7 @@ class DuckDbDestination final : public EngineDestination {
   }
 
   [[noreturn]] void fail_step(const Step& step, const Error& error, UserRules& rules) {
-    std::string reason = error.reason().substr(0, error.reason().find("\n\n"));
+    std::string reason = first_paragraph(error);
     const bool refused = breaks_users_rule(error);
     if (refused) {
       engine().execute("ROLLBACK");

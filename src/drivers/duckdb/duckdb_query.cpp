@@ -83,7 +83,7 @@ void query_catalog(Engine& engine, std::string_view catalog, const std::string& 
            "its values are listed: ON column IN (...)");
     }
     if (!is_bad_sql(error)) throw;
-    const std::string reason = error.reason().substr(0, error.reason().find("\n\nLINE"));
+    const std::string reason = without_sql_excerpt(error.reason());
     fail(ErrorKind::Usage, "{}{}", reason,
          reason.starts_with("Parser Error")
              ? "\nCheck the SQL; it must also be one statement that only reads"

@@ -37,7 +37,7 @@ void EngineDestination::select(const Select& query, const RowHandler& on_row) {
     engine().query(quicker_of(sql_.query(query), joining_.query(query)), on_row);
   } catch (const Error& error) {
     if (!is_bad_sql(error) || !query.where.has_user_sql()) throw;
-    throw Error(ErrorKind::Usage, error.reason().substr(0, error.reason().find("\n\nLINE")));
+    throw Error(ErrorKind::Usage, without_sql_excerpt(error.reason()));
   }
 }
 
@@ -58,6 +58,7 @@ std::int64_t EngineDestination::run_statement(const Step& step, const std::strin
 // Values that are written out take the type of what they are compared with, and those in a
 // subquery do not, so only DuckDB can tell whether a user's condition allows the second form.
 std::string EngineDestination::quicker_of(std::string written_out, std::string joined) {
+  get_ready_for(written_out);
   if (joined == written_out) return written_out;
   try {
     engine().execute("PREPARE _stowline_trial AS " + joined);
@@ -69,7 +70,7 @@ std::string EngineDestination::quicker_of(std::string written_out, std::string j
 }
 
 bool breaks_users_rule(const Error& error) {
-  const std::string reason = error.reason().substr(0, error.reason().find("\n\n"));
+  const std::string reason = first_paragraph(error);
   return is_bad_sql(error) || reason.find("Constraint Error") != std::string::npos ||
          reason.find("Dependency Error") != std::string::npos;
 }

@@ -27,6 +27,8 @@ class EngineDestination : public Destination {
   /// The warehouse is its default catalog, if `is_attached`.
   virtual Engine& engine() = 0;
   [[nodiscard]] virtual bool is_attached() const = 0;
+  /// Is shown each query and each step's statement beforehand, with its values written out.
+  virtual void get_ready_for(const std::string& /*statement*/) {}
 
   /// As it was first read, since `forget_catalogs`.
   const DatasetCatalog& catalog_of(const DatasetRef& dataset);

@@ -1,9 +1,10 @@
+#pragma once
+
 // Runs SQL that a user wrote, so that it can change no setting and write no file.
 //
 // Attaching a database for reading protects only that database. So DuckDB's parser must also find
 // the SQL to be one SELECT, and the plan that DuckDB makes of it must call none of the few table
 // functions that act on the engine instead of giving rows.
-#pragma once
 
 #include <string>
 #include <string_view>

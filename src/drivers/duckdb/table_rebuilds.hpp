@@ -1,3 +1,5 @@
+#pragma once
+
 // Carries out all the schema steps for a table at once, by making the table anew and copying its
 // rows, inside the load's transaction.
 //
@@ -5,7 +7,6 @@
 // column, and it keeps all that until the commit. Nor does it change the type of a column in a
 // table with an index. Where the steps are few and nothing is in their way, they are left as they
 // are.
-#pragma once
 
 #include <functional>
 #include <map>

@@ -28,7 +28,6 @@ class LakeDestination final : public EngineDestination {
 
   void select(const Select& query, const RowHandler& on_row) override {
     make_readable(reads_of(query));
-    keep_nuls_from_catalog(sql_.query(query));
     EngineDestination::select(query, on_row);
   }
 
@@ -41,15 +40,14 @@ class LakeDestination final : public EngineDestination {
     std::vector<std::string> statements;
     for (const Step& step : plan.steps) {
       if (!written_.contains(&step)) make_readable(reads_of(step));
-      keep_nuls_from_catalog(statements.emplace_back(statement_for(step)));
+      statements.push_back(statement_for(step));
     }
     lake_.begin();
     require_precondition(plan);
     std::vector<std::int64_t> changed;
     for (const Step& step : plan.steps) {
       changed.push_back(run(step, statements[changed.size()]));
-      if (plan.on_inserted && !step.bookkeeping && step.verb() == Verb::Insert)
-        plan.on_inserted(changed.back());
+      note_progress(plan, step, changed.back());
     }
     ask();
     pending.keep();
@@ -75,6 +73,12 @@ class LakeDestination final : public EngineDestination {
     /// The table's last change. Of a column that is added to a table of the same transaction,
     /// DuckLake would record that it has no nulls, and then answer queries wrongly.
     const Step* after = nullptr;
+
+    [[nodiscard]] bool makes(const SchemaChange& change) const {
+      return std::ranges::any_of(widenings, [&](const SchemaChange& own) {
+        return own.action == change.action && own.column.name == change.column.name;
+      });
+    }
   };
 
   Engine& engine() override { return lake_.engine(); }
@@ -84,7 +88,7 @@ class LakeDestination final : public EngineDestination {
   }
 
   // DuckLake writes a filter's constants into SQL for its catalog, which a NUL would cut short.
-  void keep_nuls_from_catalog(const std::string& statement) {
+  void get_ready_for(const std::string& statement) override {
     if (statement.find("chr(0)") != std::string::npos)
       engine().execute("SET disabled_optimizers = 'filter_pushdown'");
   }
@@ -165,7 +169,6 @@ class LakeDestination final : public EngineDestination {
                           change.column.type))
         continue;
       rewrite.widenings.push_back(change);
-      rewriting_steps_.insert(&step);
     }
   }
 
@@ -199,13 +202,14 @@ class LakeDestination final : public EngineDestination {
   std::int64_t run(const Step& step, const std::string& statement) try {
     if (const auto written = written_.find(&step); written != written_.end())
       return add_files(*step.table(), written->second);
-    const std::int64_t changed =
-        rewriting_steps_.contains(&step) ? 0 : run_statement(step, statement);
-    if (std::holds_alternative<AlterColumn>(step.action)) {
+    if (const auto* alter = std::get_if<AlterColumn>(&step.action)) {
       const Rewrite& rewrite = rewrites_.at(*step.table());
+      if (!rewrite.makes(alter->change)) engine().execute(statement);
       if (rewrite.after == &step && !rewrite.widenings.empty())
         rewrite_widened(lake_, *step.table(), rewrite.widenings);
+      return 0;
     }
+    const std::int64_t changed = run_statement(step, statement);
     if (const auto* create = std::get_if<CreateTable>(&step.action))
       set_lake_keys(engine(), create->table.ref, lake_keys_for(create->table));
     return changed;
@@ -213,7 +217,7 @@ class LakeDestination final : public EngineDestination {
     if (error.kind() != ErrorKind::Destination || step.table() == nullptr) throw;
     fail(breaks_users_rule(error) ? ErrorKind::Data : ErrorKind::Destination,
          "DuckLake could not change {} ({}): {}", step.table()->name, verb_name(step.verb()),
-         error.reason().substr(0, error.reason().find("\n\n")));
+         first_paragraph(error));
   }
 
   std::int64_t add_files(const TableRef& table, const WrittenFiles& written) {
@@ -231,8 +235,6 @@ class LakeDestination final : public EngineDestination {
   std::set<TableRef> readable_;
   /// The inserts whose rows are already in files of the lake.
   std::map<const Step*, WrittenFiles> written_;
-  /// The widenings that a rewrite makes.
-  std::set<const Step*> rewriting_steps_;
   std::map<TableRef, Rewrite> rewrites_;
 };
 

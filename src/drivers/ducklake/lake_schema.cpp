@@ -70,11 +70,11 @@ std::optional<int> LakeSchema::place_in(const EncodedRows& part, std::size_t col
   const parquet::ColumnDescriptor& wanted =
       *pattern_.value().metadata->schema()->Column(static_cast<int>(column));
   // A package that was packed for no warehouse in particular has another codec.
-  const bool is_same =
-      has.physical_type() == wanted.physical_type() && has.type_length() == wanted.type_length() &&
-      has.logical_type()->Equals(*wanted.logical_type()) &&
-      has.max_definition_level() == wanted.max_definition_level() &&
-      part.metadata->RowGroup(0)->ColumnChunk(place)->compression() == parquet::Compression::SNAPPY;
+  const bool is_same = has.physical_type() == wanted.physical_type() &&
+                       has.type_length() == wanted.type_length() &&
+                       has.logical_type()->Equals(*wanted.logical_type()) &&
+                       has.max_definition_level() == wanted.max_definition_level() &&
+                       part.metadata->RowGroup(0)->ColumnChunk(place)->compression() == lake_codec;
   return is_same ? std::optional(place) : std::nullopt;
 }
 

@@ -33,7 +33,6 @@ class LakeSchema {
  public:
   explicit LakeSchema(std::vector<LakeColumn> columns);
 
-  [[nodiscard]] const std::vector<LakeColumn>& columns() const { return columns_; }
   [[nodiscard]] const parquet::SchemaDescriptor& of_files() const { return of_files_; }
 
   /// Where a part has this column in just the form that the files do.

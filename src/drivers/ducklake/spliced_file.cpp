@@ -73,8 +73,7 @@ void SplicedFile::settle_bounds(int column) {
 
 void SplicedFile::finish() {
   for (int column = 0; column < schema_->num_columns(); ++column) settle_bounds(column);
-  local_file_system().append(file_,
-                             spliced_footer(*schema_, groups_, parquet::Compression::SNAPPY));
+  local_file_system().append(file_, spliced_footer(*schema_, groups_, lake_codec));
 }
 
 }  // namespace stowline

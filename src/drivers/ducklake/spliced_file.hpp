@@ -7,14 +7,17 @@
 
 namespace stowline {
 
+/// That of parts which are written as `PartUse::Kept`.
+inline constexpr parquet::Compression::type lake_codec = parquet::Compression::SNAPPY;
+
 class SplicedFile {
  public:
   /// The schema is flat, and must outlive this object. No handle stays open, as a load may fill
   /// thousands of partitions at once.
   SplicedFile(Path file, const parquet::SchemaDescriptor& schema);
 
-  /// Takes a chunk for each column, all of one length, in Snappy, and of the column's physical
-  /// type.
+  /// Takes a chunk for each column, all of one length, in `lake_codec`, and of the column's
+  /// physical type.
   void add_row_group(const std::vector<ColumnChunk>& chunks);
   /// Writes the footer.
   void finish();

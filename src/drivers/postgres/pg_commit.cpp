@@ -128,8 +128,7 @@ std::vector<std::int64_t> PgCommit::run(const OpenRequest& request, LocalRows& r
     } catch (const PgError& error) {
       fail_step(step, error);
     }
-    if (plan_.on_inserted && !step.bookkeeping && step.verb() == Verb::Insert)
-      plan_.on_inserted(changed.back());
+    note_progress(plan_, step, changed.back());
   }
   try {
     server.execute("SET CONSTRAINTS ALL IMMEDIATE");

@@ -47,7 +47,6 @@ PgError error_in(const PGresult* result, const PGconn* connection) {
   return PgError({.state = field(PG_DIAG_SQLSTATE),
                   .message = std::move(message),
                   .context = field(PG_DIAG_CONTEXT),
-                  .schema = field(PG_DIAG_SCHEMA_NAME),
                   .constraint = field(PG_DIAG_CONSTRAINT_NAME)});
 }
 

@@ -38,7 +38,6 @@ class PgError : public Error {
     /// With its detail.
     std::string message;
     std::string context;
-    std::string schema;
     std::string constraint;
   };
 

@@ -13,7 +13,7 @@ TableRef stored_in_pg(const TableRef& table) {
 
 void PgDialect::learn_spelling(const TableRef& table, const std::string& name,
                                const std::string& spelling) {
-  if (spelling.empty() || name.size() > pg_rules.names.bytes) return;
+  if (name.size() > pg_rules.names.bytes) return;
   if (spelling != name) spellings_[{stored_in_pg(table), name}] = spelling;
   if (spelling == name && !spellings_.empty()) spellings_.erase({stored_in_pg(table), name});
 }

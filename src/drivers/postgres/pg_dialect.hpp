@@ -4,7 +4,6 @@
 // their columns.
 
 #include <map>
-#include <set>
 
 #include "sql/dialect.hpp"
 

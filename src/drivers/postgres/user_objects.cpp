@@ -1,5 +1,7 @@
 #include "drivers/postgres/user_objects.hpp"
 
+#include <set>
+
 #include "base/fail.hpp"
 #include "drivers/postgres/merge_indexes.hpp"
 
@@ -100,7 +102,7 @@ void Belongings::restore(PgConnection& server, const PgDialect& sql) const {
 
 std::string explain_refusal(PgConnection& server, const PgDialect& sql, const TableRef& table,
                             const PgError& error) {
-  const auto& [state, message, context, schema, constraint] = error.fields();
+  const auto& [state, message, context, constraint] = error.fields();
   server.execute("ROLLBACK");
   const auto triggers = server.rows(
       fmt::format("SELECT tgname FROM pg_trigger JOIN pg_proc AS p ON p.oid = tgfoid WHERE tgrelid "

@@ -21,7 +21,8 @@ ReadableColumn readable(const std::string& name, const std::string& type_name) {
   const std::string column = EngineDialect().identifier(name);
   const DataType type = EngineDialect::parse_type(type_name);
   const std::string as_text = fmt::format("CAST({} AS VARCHAR)", column);
-  if (type.is(TypeName::Date) || type.precision == 32) return {{name, type.name}, as_text};
+  const bool has_32_bits = type.precision == 32 && !type.is(TypeName::Decimal);
+  if (type.is(TypeName::Date) || has_32_bits) return {{name, type.name}, as_text};
   if (type.foreign.empty() && EngineDialect().type(type) == type_name)
     return {{.name = name,
              .type = type.name,

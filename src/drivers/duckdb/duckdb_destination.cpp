@@ -24,14 +24,15 @@ class DuckDbDestination final : public EngineDestination {
     staged_[rows.table] = rows;
   }
 
+  void explain(const Plan& plan) override {
+    refuse_lake_catalog();
+    EngineDestination::explain(plan);
+  }
+
   std::vector<std::int64_t> commit_asking(const Plan& plan,
                                           const std::function<void()>& ask) override {
+    refuse_lake_catalog();
     if (!file_.is_attached()) attach_new_file();
-    if (!inspect({{.dataset = {.name = "main"}, .name = "ducklake_snapshot"}}).empty()) {
-      fail(ErrorKind::Usage,
-           "{} is a lake's catalog. To load into the lake, put ducklake: before it",
-           shown(file_.path().string()));
-    }
     UserRules rules(engine());
     TableRebuilds rebuilds(engine(), rules, plan,
                            [&](const TableRef& table) { return inspect({table}).at(0); });
@@ -61,6 +62,16 @@ class DuckDbDestination final : public EngineDestination {
  private:
   Engine& engine() override { return file_.engine(); }
   [[nodiscard]] bool is_attached() const override { return file_.is_attached(); }
+
+  void refuse_lake_catalog() {
+    if (!file_.is_attached() ||
+        engine().execute(
+            "SELECT count(*) FROM duckdb_tables() WHERE database_name = current_database() AND "
+            "schema_name = 'main' AND table_name = 'ducklake_snapshot'") == 0)
+      return;
+    fail(ErrorKind::Usage, "{} is a lake's catalog. To load into the lake, put ducklake: before it",
+         shown(file_.path().string()));
+  }
 
   void attach_new_file() {
     file_.create();

@@ -121,6 +121,14 @@ def test_a_wrong_address_says_the_way_out(lake, words, advice):
     assert advice in said and "hunter2" not in said
 
 
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+def test_a_catalog_is_not_loaded_into_as_a_duckdb_file(lake, flags):
+    lake.load(orders(1, 1))
+    file = lake.write("u.jsonl", orders(1, 1))
+    said = lake.run("load", file, "--into", lake.backend.file, *flags, status=2).stderr
+    assert "put ducklake: before it" in said
+
+
 def test_a_password_is_kept_nowhere(shared_lake, postgres):
     url = postgres.destination.replace("@", ":hunter2@")
     shared_lake.write("t.jsonl", orders(1, 20))

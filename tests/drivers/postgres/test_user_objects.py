@@ -44,6 +44,20 @@ def test_they_survive_a_load_that_adds_a_column(postgres, options):
     assert indexes(postgres) == [["t", "(id)"]]
 
 
+def test_a_foreign_key_keeps_a_trigger_from_orphaning_nested_rows(postgres):
+    postgres.load([{"id": 1, "lines": ["a"]}], MERGE)
+    postgres.sql(
+        "CREATE FUNCTION sift() RETURNS trigger LANGUAGE plpgsql AS"
+        " $$ BEGIN IF NEW.id < 0 THEN RETURN NULL; END IF; RETURN NEW; END $$;"
+        "CREATE TRIGGER sift BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION sift();"
+        "ALTER TABLE t ADD UNIQUE (_dlt_id); ALTER TABLE t__lines ADD CONSTRAINT parent"
+        " FOREIGN KEY (_dlt_parent_id) REFERENCES t (_dlt_id) DEFERRABLE"
+    )
+    assert '"parent"' in refusal(postgres, [{"id": -1, "lines": ["b"]}], MERGE)
+    postgres.load([{"id": 1, "lines": ["c"]}, {"id": -1}], MERGE)
+    assert postgres.sql("SELECT id, value FROM t, t__lines") == [[1, "c"]]
+
+
 def test_recreate_carries_them_over_or_names_them(postgres):
     postgres.load([{"id": 1, "old": 1}])
     postgres.sql(

@@ -2,6 +2,8 @@
 
 import pytest
 
+from drivers.postgres.server import ADMIN
+
 MERGE = {"write_disposition": "merge", "primary_key": "id"}
 REPLACE = {"write_disposition": "replace"}
 RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
@@ -41,7 +43,6 @@ def advice(result):
         ("INSERT ON _dlt_loads", ORDERS, {}, "GRANT INSERT ON TABLE main._dlt_loads"),
         ("INSERT ON t, t__lines", ORDERS, {}, "GRANT INSERT ON TABLE main.t, main.t__lines"),
         ("DELETE, INSERT ON t", ORDERS, REPLACE, "GRANT DELETE, INSERT ON TABLE main.t"),
-        ("DELETE ON t", ORDERS, RECREATE, "GRANT DELETE ON TABLE main.t"),
         ("TRUNCATE ON t", [{"id": 2, "tier": "a"}], {}, "ALTER TABLE main.t OWNER"),
     ],
 )
@@ -53,6 +54,18 @@ def test_the_error_names_just_what_is_lacking(postgres, role, taken, records, op
     assert postgres.snapshot() == before
     postgres.sql(f"{wanted} TO {role}")
     postgres.load(records, options)
+
+
+def test_a_recreate_that_only_empties_needs_no_owner(postgres, role):
+    postgres.backend.login = ADMIN
+    postgres.load(ORDERS, RECREATE)
+    postgres.backend.login = role
+    grant_all(postgres, role)
+    postgres.sql(f"REVOKE DELETE ON t FROM {role}")
+    wanted = f"GRANT DELETE ON TABLE main.t TO {role}"
+    assert advice(postgres.load(ORDERS, RECREATE, status=3)) == wanted
+    postgres.sql(wanted)
+    postgres.load(ORDERS, RECREATE)
 
 
 def test_a_role_with_no_rights_is_told_those_to_read_and_then_those_to_write(postgres, role):

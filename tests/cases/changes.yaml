@@ -171,3 +171,28 @@
     - {load: *one, options: {<<: *feed, watermark_column: op}, refused: [watermark_column], status: 2}
     - {load: *one, options: {<<: *feed, columns: {gone: {hard_delete: true}}}, refused: [hard_delete], status: 2}
   rows: []
+
+- name: a refresh plays a feed with missing_fields against an empty table
+  options: &folded
+    primary_key: id
+    write_disposition: {disposition: merge, strategy: changes, op_column: op, missing_fields: keep}
+  steps:
+    - load: [{id: 1, op: i, v: old}, {id: 2, op: i, v: old}, {id: 3, op: i, v: old}]
+    - load: [{id: 1, op: i, v: new, tags: [a]}, {id: 1, op: u, w: more}, {id: 2, op: u, v: new}]
+      flags: [--refresh]
+  rows: [{id: 1, v: new, w: more, t__tags: [{value: a}]}]
+
+- name: with missing_fields, dedup_sort orders strings of digits as numbers
+  options: {<<: *folded, columns: {seq: {dedup_sort: desc}}}
+  load: [{id: 1, op: u, seq: "10", v: last}, {id: 1, op: i, seq: "8", v: first}, {id: 1, op: u, seq: "009", v: second}]
+  rows: [{id: 1, seq: "10", v: last}]
+
+- name: with missing_fields, an ascending dedup_sort plays the lowest number last
+  options: {<<: *folded, columns: {seq: {dedup_sort: asc}}}
+  load: [{id: 1, op: u, seq: "0", v: last}, {id: 1, op: u, seq: "10", v: second}, {id: 1, op: i, v: first}, {id: 2, op: u, seq: "9"}, {id: 2, op: i, seq: "10"}]
+  rows: [{id: 1, seq: "0", v: last}, {id: 2, seq: "9"}]
+
+- name: with missing_fields, dedup_sort orders other strings as text
+  options: {<<: *folded, columns: {seq: {dedup_sort: desc}}}
+  load: [{id: 1, op: u, seq: b}, {id: 1, op: i, seq: "10"}, {id: 1, op: u, seq: aa}]
+  rows: [{id: 1, seq: b}]

@@ -3,6 +3,7 @@
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "engine/engine_dialect.hpp"
+#include "prepare/select/digit_order.hpp"
 #include "prepare/shape/segment_reader.hpp"
 #include "schema/names.hpp"
 
@@ -68,7 +69,8 @@ class ChangeFolder {
     wanted.reserve(shape_.primary_key.size());
     for (const KeyTerm& term : shape_.primary_key) wanted.push_back(term.column);
     const auto is_stored = [&](const std::string& name) { return root_.stored->columns.has(name); };
-    const bool may_match = root_.stored && !load_.resets && std::ranges::all_of(wanted, is_stored);
+    const bool starts_empty = !root_.stored || load_.resets || load_.refreshes;
+    const bool may_match = !starts_empty && std::ranges::all_of(wanted, is_stored);
     wanted.emplace_back(link::id);
     wanted.insert(wanted.end(), root_.target.lineage.copied.begin(),
                   root_.target.lineage.copied.end());
@@ -110,10 +112,23 @@ class ChangeFolder {
     return sql_.quoted("_stowline_was " + column);
   }
 
+  // Puts last the record that `dedup_sort` would keep. The roots must be staged in the engine.
+  std::string sort_order() {
+    const std::string column = sql_.quoted(shape_.dedup_sort);
+    const char* way = shape_.dedup_order == SortOrder::Descending ? "ASC" : "DESC";
+    const bool as_numbers = context_.options().compat != Compat::Dlt &&
+                            root_.target.columns.at(shape_.dedup_sort).type.is(TypeName::Text) &&
+                            count(sql_.relation({root_.staged.table, true}),
+                                  fmt::format("NOT regexp_full_match({}, '[0-9]+')", column)) == 0;
+    return as_numbers ? number_order_sql(column, way, "FIRST")
+                      : fmt::format("{} {} NULLS FIRST", column, way);
+  }
+
   // A key's row begins at turn 0 if it is stored and never deleted, and else at the first insert
   // after its last delete. The records that count are that insert and the updates after it.
   void play() {
     engine_.execute(sql_.stage(root_.staged));
+    const std::string by_sort = shape_.dedup_sort.empty() ? "" : sort_order() + ", ";
     std::vector<std::string> stored_key;
     std::vector<std::string> same_key;
     for (const KeyTerm& term : shape_.primary_key) {
@@ -121,11 +136,6 @@ class ChangeFolder {
       same_key.push_back(
           fmt::format("{} IS NOT DISTINCT FROM {}", sql_.quoted(term.column), stored_key.back()));
     }
-    const std::string by_sort =
-        shape_.dedup_sort.empty()
-            ? ""
-            : fmt::format("{} {} NULLS FIRST, ", sql_.quoted(shape_.dedup_sort),
-                          shape_.dedup_order == SortOrder::Descending ? "ASC" : "DESC");
     engine_.execute(fmt::format(
         "CREATE TEMP TABLE _stowline_feed AS "
         "WITH stored AS (SELECT DISTINCT ON ({0}) * FROM ({1})), "

@@ -92,8 +92,7 @@ std::string winners_order(const PrepareContext& context, const LoadShape& shape,
   const bool nulls_win =
       is_dlt_package(options) && context.capabilities.sorts_nulls_first == shape.dedup_order;
   return as_numbers
-             ? fmt::format("length(ltrim(sort, '0')) {0} NULLS LAST, ltrim(sort, '0') {0}, {1}",
-                           way, by_position)
+             ? number_order_sql("sort", way, "LAST") + ", " + by_position
              : fmt::format("sort {} NULLS {}, {}", way, nulls_win ? "FIRST" : "LAST", by_position);
 }
 

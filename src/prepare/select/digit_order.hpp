@@ -3,7 +3,10 @@
 // Ids and sequence numbers often come as strings of digits, where the order of text puts "9" after
 // "10". This orders them as the numbers that they are, at any length.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <string>
 #include <string_view>
 
 #include "schema/convert.hpp"
@@ -18,6 +21,14 @@ inline bool is_digit_string(std::string_view text) {
 inline Cell number_rank(std::string_view digits) {
   digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
   return {.whole = std::ssize(digits), .text = digits};
+}
+
+/// The same order as terms of an ORDER BY in the engine. `way` is ASC or DESC, and `nulls` is FIRST
+/// or LAST.
+inline std::string number_order_sql(std::string_view column, std::string_view way,
+                                    std::string_view nulls) {
+  return fmt::format("length(ltrim({0}, '0')) {1} NULLS {2}, ltrim({0}, '0') {1}", column, way,
+                     nulls);
 }
 
 }  // namespace stowline

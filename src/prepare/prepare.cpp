@@ -5,7 +5,6 @@
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "prepare/cells/settle_csv.hpp"
-#include "prepare/contract/contract.hpp"
 #include "prepare/contract/misfits.hpp"
 #include "prepare/fit/fit_segments.hpp"
 #include "prepare/fit/staging.hpp"
@@ -17,36 +16,24 @@
 #include "prepare/select/dlt_records.hpp"
 #include "prepare/select/held_partitions.hpp"
 #include "prepare/select/late_package.hpp"
-#include "prepare/select/loaded_files.hpp"
+#include "prepare/select/loaded_records.hpp"
 #include "prepare/select/row_ops.hpp"
 #include "prepare/select/user_sql.hpp"
 #include "prepare/shape/governance.hpp"
 #include "prepare/shape/widening.hpp"
+#include "prepare/sifting.hpp"
 #include "schema/dlt_ids.hpp"
 #include "schema/names.hpp"
 
 namespace stowline {
 namespace {
 
-// Drops the records that earlier loads have brought, and returns the cursor to store.
-std::optional<Cursor> drop_loaded_records(const PrepareContext& context, const LoadShape& shape,
-                                          Verdicts& verdicts, Findings& findings) {
-  drop_loaded_files(context, verdicts);
-  const std::int64_t in_loaded_files = verdicts.count(Verdict::Drop);
-  findings.count("loaded_before", in_loaded_files);
-  if (!context.options().incremental) return std::nullopt;
-  std::optional<Cursor> cursor = apply_cursor(context, shape, verdicts, findings);
-  rescue_passed_records(context, shape, verdicts);
-  findings.count("behind_cursor", verdicts.count(Verdict::Drop) - in_loaded_files);
-  return cursor;
-}
-
 class Preparer {
  public:
-  /// A load that `is_sifted` has no records left that were loaded before.
-  Preparer(const PrepareContext& context, Findings findings, bool is_sifted)
+  /// `sifted_by` is null unless sifting has already taken out the records that were loaded before.
+  Preparer(const PrepareContext& context, Findings findings, const CursorOutcome* sifted_by)
       : context_(context),
-        is_sifted_(is_sifted),
+        sifted_by_(sifted_by),
         options_(context.options()),
         result_{.findings = std::move(findings)},
         shape_(shape_load(context, result_.findings)),
@@ -96,10 +83,20 @@ class Preparer {
     result_.findings.count(name, verdicts_.count(Verdict::Drop) - before);
   }
 
+  void follow_cursor() {
+    CursorOutcome cursor = sifted_by_ != nullptr
+                               ? *sifted_by_
+                               : drop_loaded_records(context_, shape_, verdicts_, result_.findings);
+    result_.cursor = std::move(cursor.next);
+    if (!cursor.doubtful_start) return;
+    counting_drops("behind_cursor", [&] {
+      drop_loaded_in_other_order(context_, shape_, *cursor.doubtful_start, verdicts_);
+    });
+  }
+
   void choose_records() {
     PreparedLoad& load = result_.load;
-    if (!is_sifted_)
-      result_.cursor = drop_loaded_records(context_, shape_, verdicts_, result_.findings);
+    follow_cursor();
     load.has_records = verdicts_.count(Verdict::Write) > 0;
     if (is_dlt_package(options_) && is_merge(shape_.mode)) return choose_for_dlt_merge();
     if (!load.has_records) return;
@@ -278,52 +275,19 @@ class Preparer {
   }
 
   const PrepareContext& context_;
-  bool is_sifted_;
+  const CursorOutcome* sifted_by_;
   const TableOptions& options_;
   Preparation result_;
   LoadShape shape_;
   Verdicts verdicts_;
 };
 
-// A rejected record may be wrong in its cursor field too, and must not make later ones look old.
-std::optional<Cursor> cursor_without_misfits(const PrepareContext& context, const LoadShape& shape,
-                                             const Verdicts& before, const Verdicts& after) {
-  Verdicts verdicts(context.load);
-  for (std::size_t segment = 0; segment < context.load.segments.size(); ++segment) {
-    for (std::size_t row = 0; row < verdicts.of(segment).size(); ++row) {
-      if (before.of(segment)[row] != after.of(segment)[row])
-        verdicts.of(segment)[row] = Verdict::Drop;
-    }
-  }
-  Findings said_before;
-  return drop_loaded_records(context, shape, verdicts, said_before);
-}
-
-// Takes out what is rejected or discarded, so that it sways no later step. The cursor goes first:
-// what lies behind it is not judged, and it passes the discarded records, as dlt's does.
 Preparation sift_and_prepare(const PrepareContext& context, Findings findings) {
-  const TableOptions& options = context.options();
-  Findings said_again_later;
-  LoadShape shape = shape_load(context, said_again_later);
-  if (options.incremental && conflict_rule(options) == TypeConflict::Widen &&
-      options.schema_contract.data_type == ContractMode::Evolve)
-    widen_columns(context, shape);
-  Verdicts verdicts(context.load);
-  std::optional<Cursor> cursor = drop_loaded_records(context, shape, verdicts, findings);
-  const Verdicts unjudged = verdicts;
-  const std::int64_t misfits = reject_misfits(context, shape, verdicts);
-  if (misfits > 0 && cursor) cursor = cursor_without_misfits(context, shape, unjudged, verdicts);
-  findings.count("rejected", misfits);
-  check_max_rejects(context.load, context.load.rejected + misfits);
-  if (misfits > 0) check_partial_input(context.load, context.load.rejected + misfits);
-  const std::optional<KeptLoad> kept = apply_contract(context, shape, verdicts, findings);
-  PrepareContext rest = context.with(kept ? kept->load : context.load);
-  if (kept) {
-    check_discarded_records(context.load, kept->discarded_records, findings);
-    rest.settled_types = kept->settled_types;
-  }
-  Preparation preparation = Preparer(rest, std::move(findings), /*is_sifted=*/true).run();
-  if (!preparation.load.tables.empty()) preparation.cursor = std::move(cursor);
+  const SiftedLoad sifted = sift_load(context, findings);
+  PrepareContext rest = context.with(sifted.kept ? sifted.kept->load : context.load);
+  if (sifted.kept) rest.settled_types = sifted.kept->settled_types;
+  Preparation preparation = Preparer(rest, std::move(findings), &sifted.cursor).run();
+  if (preparation.load.tables.empty()) preparation.cursor.reset();
   return preparation;
 }
 
@@ -335,11 +299,10 @@ Preparation prepare(const PrepareContext& context) {
   Findings findings;
   const auto settled = settle_csv(context, findings);
   const PrepareContext with_values = context.with(settled ? *settled : context.load);
-  const bool needs_sifting =
-      context.options().schema_contract != SchemaContract() || may_have_misfits(with_values);
   Preparation preparation =
-      needs_sifting ? sift_and_prepare(with_values, std::move(findings))
-                    : Preparer(with_values, std::move(findings), /*is_sifted=*/false).run();
+      needs_sifting(with_values)
+          ? sift_and_prepare(with_values, std::move(findings))
+          : Preparer(with_values, std::move(findings), /*sifted_by=*/nullptr).run();
   if (warning) preparation.findings.warnings.push_back(*warning);
   if (const auto emptied = check_empty_input(context.load, preparation.load))
     preparation.findings.warnings.push_back(*emptied);

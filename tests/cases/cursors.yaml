@@ -144,3 +144,24 @@
     - {load: [{seq: 9}], flags: [--dry-run]}
     - load: [{seq: 2}]
   rows: [{seq: 1}, {seq: 2}]
+
+- name: a rejected record does not make a cursor of digits ordered as text
+  options:
+    incremental: {cursor_path: seq}
+    columns: {seq: {data_type: text}}
+    type_conflict: reject
+    rejects: bad.jsonl
+  steps:
+    - load: [{seq: 1, n: 1}]
+    - load: [{seq: 9, n: 1}, {seq: 10, n: 1}, {seq: 11, n: many}]
+      report: {roots: {t: {cursor: "10"}}}
+
+- name: a record is rejected before an append looks in the table for digits that it has loaded
+  options:
+    incremental: {cursor_path: seq}
+    type_conflict: reject
+    rejects: bad.jsonl
+  steps:
+    - load: [{seq: "9", n: 1}]
+    - load: [{seq: "10", n: many}, {seq: "11", n: 2}]
+  rows: [{seq: "9", n: 1}, {seq: "11", n: 2}]

@@ -32,17 +32,22 @@ bool rejects_conflicts(const PrepareContext& context) {
 }
 
 // The misfits of one segment.
+struct SegmentMisfits {
+  std::set<std::int64_t> root_rows;
+  /// For the rejects file.
+  std::string lines;
+};
+
 class MisfitSearch {
  public:
   MisfitSearch(const PrepareContext& context, const LoadShape& shape, std::size_t segment,
-               SegmentVerdicts& verdicts)
+               const SegmentVerdicts& verdicts)
       : context_(context),
         shape_(shape),
         verdicts_(verdicts),
         reader_(context.files, context.load, segment) {}
 
-  /// Their lines for the rejects file.
-  std::string run() && {
+  SegmentMisfits run() && {
     for (const Part& part : reader_.segment().parts) {
       if (rejects_conflicts(context_)) find_conflicts(part);
       if (!context_.capabilities.holds_nul) find_nuls(part);
@@ -54,14 +59,11 @@ class MisfitSearch {
       fail_at(ErrorKind::Data, reader_.locate(reader_.root(), record),
               "{}, or set such records aside with rejects: FILE", reason);
     }
-    std::set<std::int64_t> records;
-    for (const auto& [record, reason] : reasons_) records.insert(record);
-    std::string lines;
-    for (const auto& [record, text] : record_texts(reader_, context_.load, records)) {
-      lines += reject_line(reader_.locate(reader_.root(), record), reasons_.at(record), text);
-      verdicts_[record] = Verdict::Drop;
-    }
-    return lines;
+    SegmentMisfits found;
+    for (const auto& [record, reason] : reasons_) found.root_rows.insert(record);
+    for (const auto& [record, text] : record_texts(reader_, context_.load, found.root_rows))
+      found.lines += reject_line(reader_.locate(reader_.root(), record), reasons_.at(record), text);
+    return found;
   }
 
  private:
@@ -142,7 +144,7 @@ class MisfitSearch {
 
   const PrepareContext& context_;
   const LoadShape& shape_;
-  SegmentVerdicts& verdicts_;
+  const SegmentVerdicts& verdicts_;
   SegmentReader reader_;
   /// By root row.
   std::map<std::int64_t, std::string> reasons_;
@@ -178,19 +180,22 @@ bool may_have_misfits(const PrepareContext& context) {
          });
 }
 
-std::int64_t reject_misfits(const PrepareContext& context, const LoadShape& shape,
-                            Verdicts& verdicts) {
-  if (!may_have_misfits(context)) return 0;
-  const std::int64_t dropped_before = verdicts.count(Verdict::Drop);
-  std::vector<std::string> lines(context.load.segments.size());
-  for_each_index(context.workers(), lines.size(), [&](std::size_t index) {
-    lines[index] = MisfitSearch(context, shape, index, verdicts.of(index)).run();
+std::vector<Position> reject_misfits(const PrepareContext& context, const LoadShape& shape,
+                                     Verdicts& verdicts) {
+  if (!may_have_misfits(context)) return {};
+  std::vector<SegmentMisfits> found(context.load.segments.size());
+  for_each_index(context.workers(), found.size(), [&](std::size_t index) {
+    found[index] = MisfitSearch(context, shape, index, verdicts.of(index)).run();
   });
   RejectsFile file(context.files, context.load.rejects_file);
-  for (const std::string& some : lines) {
-    if (!some.empty() && !context.is_dry_run) file.add(some);
+  std::vector<Position> misfits;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (!found[index].lines.empty() && !context.is_dry_run) file.add(found[index].lines);
+    for (const std::int64_t row : found[index].root_rows)
+      misfits.push_back({.segment = index, .row = row});
   }
-  return verdicts.count(Verdict::Drop) - dropped_before;
+  for (const Position misfit : misfits) verdicts.at(misfit) = Verdict::Drop;
+  return misfits;
 }
 
 void refuse_reserved_columns(const PrepareContext& context, const LoadShape& shape) {

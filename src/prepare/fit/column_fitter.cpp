@@ -248,4 +248,9 @@ void ColumnFitter::require_values(const std::string& name, const ArrayPtr& value
   }
 }
 
+ArrayPtr fit_root_column(const TableOptions& options, const LoadShape& shape, SegmentReader& reader,
+                         const SegmentVerdicts& verdicts, const std::string& name) {
+  return ColumnFitter(options, shape, reader, reader.root(), verdicts).fit_or_nulls(name);
+}
+
 }  // namespace stowline

@@ -70,4 +70,8 @@ class ColumnFitter {
   Findings findings_;
 };
 
+/// One column of the segment's root rows, in its type. A record that is dropped may have a null.
+ArrayPtr fit_root_column(const TableOptions& options, const LoadShape& shape, SegmentReader& reader,
+                         const SegmentVerdicts& verdicts, const std::string& name);
+
 }  // namespace stowline

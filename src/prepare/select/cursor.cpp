@@ -8,8 +8,8 @@
 #include "prepare/fit/column_fitter.hpp"
 #include "prepare/fit/content_hash.hpp"
 #include "prepare/select/cursor_order.hpp"
-#include "prepare/select/late_package.hpp"
 #include "prepare/select/owned_cell.hpp"
+#include "prepare/select/stored_records.hpp"
 
 namespace stowline {
 namespace {
@@ -26,32 +26,20 @@ class CursorFilter {
 
   void filter(bool from_stored) {
     read_start(from_stored);
-    order_ = find_cursor_order(context_, shape_, verdicts_, start_);
+    order_ = find_cursor_order(context_, shape_, start_);
     for_each_index(context_.workers(), highest_in_.size(),
                    [&](std::size_t index) { filter_segment(index); });
   }
 
   [[nodiscard]] const CursorOrder& order() const { return order_; }
 
-  // A cursor that was kept in the other order may be behind rows that are loaded: as text, "9" is
-  // the highest of "9" and "10". A merge writes those again to the same effect; an append must not.
-  void drop_loaded_in_other_order() {
+  [[nodiscard]] std::optional<std::string> doubtful_start() const {
     const bool adds_rows = shape_.mode == WriteMode::Append ||
                            (shape_.mode == WriteMode::DeleteInsert && shape_.primary_key.empty() &&
                             shape_.merge_key.empty());
-    if (!adds_rows || !stored_value_ || context_.options().compat == Compat::Dlt ||
-        (!order_.as_numbers && !order_.is_doubtful))
-      return;
-    Verdicts suspects = verdicts_;
-    for_each_index(context_.workers(), highest_in_.size(), [&](std::size_t index) {
-      SegmentReader reader(context_.files, context_.load, index);
-      const ArrayPtr values = values_in(reader, index);
-      for (std::int64_t row = 0; row < values->length(); ++row) {
-        if (values->IsNull(row) || !orders_disagree(cell_at(*values, row).text, *stored_value_))
-          suspects.of(index)[row] = Verdict::Drop;
-      }
-    });
-    drop_stored_records(context_, shape_, std::move(suspects), verdicts_);
+    const bool has_two_orders =
+        context_.options().compat != Compat::Dlt && (order_.as_numbers || order_.is_doubtful);
+    return adds_rows && has_two_orders ? stored_value_ : std::nullopt;
   }
 
   std::optional<Cursor> next_cursor() {
@@ -84,8 +72,7 @@ class CursorFilter {
   }
 
   [[nodiscard]] ArrayPtr values_in(SegmentReader& reader, std::size_t index) const {
-    return ColumnFitter(context_.options(), shape_, reader, reader.root(), verdicts_.of(index))
-        .fit_or_nulls(shape_.cursor);
+    return fit_root_column(context_.options(), shape_, reader, verdicts_.of(index), shape_.cursor);
   }
 
   void read_start(bool from_stored) {
@@ -189,8 +176,8 @@ class CursorFilter {
 
 }  // namespace
 
-std::optional<Cursor> apply_cursor(const PrepareContext& context, const LoadShape& shape,
-                                   Verdicts& verdicts, Findings& findings) {
+CursorOutcome apply_cursor(const PrepareContext& context, const LoadShape& shape,
+                           Verdicts& verdicts, Findings& findings) {
   CursorFilter cursor(context, shape, verdicts);
   cursor.filter(/*from_stored=*/true);
   if (cursor.order().is_doubtful) {
@@ -201,9 +188,22 @@ std::optional<Cursor> apply_cursor(const PrepareContext& context, const LoadShap
         context.options().compat == Compat::Dlt ? "under compat: dlt"
                                                 : "as some of its values are not digits"));
   }
-  std::optional<Cursor> next = cursor.next_cursor();
-  cursor.drop_loaded_in_other_order();
-  return next;
+  return {.next = cursor.next_cursor(), .doubtful_start = cursor.doubtful_start()};
+}
+
+void drop_loaded_in_other_order(const PrepareContext& context, const LoadShape& shape,
+                                const std::string& start, Verdicts& verdicts) {
+  Verdicts suspects = verdicts;
+  for_each_index(context.workers(), context.load.segments.size(), [&](std::size_t index) {
+    SegmentReader reader(context.files, context.load, index);
+    const ArrayPtr values =
+        fit_root_column(context.options(), shape, reader, verdicts.of(index), shape.cursor);
+    for (std::int64_t row = 0; row < values->length(); ++row) {
+      if (values->IsNull(row) || !orders_disagree(cell_at(*values, row).text, start))
+        suspects.of(index)[row] = Verdict::Drop;
+    }
+  });
+  drop_stored_records(context, shape, std::move(suspects), verdicts);
 }
 
 void apply_initial_value(const PrepareContext& context, const LoadShape& shape,

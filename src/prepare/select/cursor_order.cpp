@@ -27,21 +27,22 @@ bool orders_disagree(std::string_view left, std::string_view right) {
 }
 
 CursorOrder find_cursor_order(const PrepareContext& context, const LoadShape& shape,
-                              const Verdicts& verdicts, const std::optional<OwnedCell>& start) {
+                              const std::optional<OwnedCell>& start) {
   const Column* column = shape.root().target.columns.find(shape.cursor);
   if (column == nullptr || !column->type.is(TypeName::Text)) return {};
   // An empty start is below every value in both orders.
   const std::string_view from = start ? start->cell().text : "";
   DigitSurvey all{.has_other_text = !from.empty() && !is_digit_string(from)};
+  const Verdicts all_written(context.load);
   std::mutex mutex;
   for_each_index(context.workers(), context.load.segments.size(), [&](std::size_t index) {
     SegmentReader reader(context.files, context.load, index);
     const ArrayPtr values =
-        ColumnFitter(context.options(), shape, reader, reader.root(), verdicts.of(index))
-            .fit_or_nulls(shape.cursor);
+        fit_root_column(context.options(), shape, reader, all_written.of(index), shape.cursor);
     DigitSurvey own;
     for (std::int64_t row = 0; row < values->length(); ++row) {
-      const std::string_view text = values->IsValid(row) ? cell_at(*values, row).text : "";
+      if (values->IsNull(row)) continue;
+      const std::string_view text = cell_at(*values, row).text;
       if (is_digit_string(text)) {
         own.add_digits(text);
         own.disagrees_at_start |= orders_disagree(text, from);

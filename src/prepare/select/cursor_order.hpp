@@ -8,7 +8,6 @@
 #include "prepare/select/digit_order.hpp"
 #include "prepare/select/owned_cell.hpp"
 #include "prepare/shape/shape.hpp"
-#include "prepare/shape/verdicts.hpp"
 
 namespace stowline {
 
@@ -23,9 +22,10 @@ struct CursorOrder {
   }
 };
 
-/// Reads the load's cursor values, if they are text. `start` is where the load starts from.
+/// Reads the load's cursor values, if they are text. `start` is where the load starts from. Dropped
+/// records count too, so that every pass over a load finds the same order.
 CursorOrder find_cursor_order(const PrepareContext& context, const LoadShape& shape,
-                              const Verdicts& verdicts, const std::optional<OwnedCell>& start);
+                              const std::optional<OwnedCell>& start);
 
 /// Whether both are strings of digits, and compare one way as text and another as numbers.
 bool orders_disagree(std::string_view left, std::string_view right);

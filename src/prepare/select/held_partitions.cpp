@@ -47,8 +47,7 @@ PartitionSet held_by_segment(FileSystem& files, const PackedLoad& load, const Lo
   const Partitioning& partitioning = none.partitioning();
   const DataType& type = shape.root().target.columns.at(partitioning.column).type;
   SegmentReader reader(files, load, index);
-  const ArrayPtr values = ColumnFitter(load.options, shape, reader, reader.root(), rows)
-                              .fit_or_nulls(partitioning.column);
+  const ArrayPtr values = fit_root_column(load.options, shape, reader, rows, partitioning.column);
   PartitionSet held = none;
   for (std::int64_t row = 0; row < values->length(); ++row) {
     // A record that only names a key to remove does not speak for the rest of its partition.

@@ -17,9 +17,4 @@ void rescue_passed_records(const PrepareContext& context, const LoadShape& shape
 void refuse_if_retried(const PrepareContext& context, const LoadShape& shape,
                        const PreparedLoad& load);
 
-/// Drops those records that the stored table has, by key and cursor or else by content. Only the
-/// records that `suspects` do not drop are looked for.
-void drop_stored_records(const PrepareContext& context, const LoadShape& shape, Verdicts suspects,
-                         Verdicts& verdicts);
-
 }  // namespace stowline

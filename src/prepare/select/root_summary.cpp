@@ -38,8 +38,7 @@ std::vector<Literal> aggregate_values(const PrepareContext& context, const LoadS
   for_each_index(context.workers(), context.load.segments.size(), [&](std::size_t index) {
     SegmentReader reader(context.files, context.load, index);
     const ArrayPtr values =
-        ColumnFitter(context.options(), shape, reader, reader.root(), verdicts.of(index))
-            .fit_or_nulls(column.name);
+        fit_root_column(context.options(), shape, reader, verdicts.of(index), column.name);
     std::set<Cell> found;
     for (std::int64_t row = 0; row < values->length(); ++row) {
       if (verdicts.of(index)[row] == Verdict::Drop || values->IsNull(row)) continue;

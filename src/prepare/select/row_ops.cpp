@@ -57,8 +57,7 @@ bool says_no(const Value& value) {
 std::string mark_segment_deletes(const TableOptions& options, const LoadShape& shape,
                                  SegmentReader& reader, SegmentVerdicts& rows) {
   const bool is_flag = shape.root().target.columns.at(shape.hard_delete).type.is(TypeName::Bool);
-  const ArrayPtr marks =
-      ColumnFitter(options, shape, reader, reader.root(), rows).fit_or_nulls(shape.hard_delete);
+  const ArrayPtr marks = fit_root_column(options, shape, reader, rows, shape.hard_delete);
   const std::vector<Lane> lanes = reader.own_lanes(reader.root(), shape.hard_delete);
   std::string warning;
   for (std::int64_t row = 0; row < marks->length(); ++row) {

@@ -1,4 +1,3 @@
-#include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "plan/strategies.hpp"
 
@@ -71,9 +70,7 @@ void plan_changes(const PreparedLoad& load, TreeWriter& tree) {
 
   // An updated row takes the staged `_dlt_id`, which is the one that its new nested rows name.
   std::vector<std::string> columns = load.root().staged.written_columns();
-  std::erase_if(columns, [&](const std::string& name) {
-    return find_by(key, &KeyTerm::column, name) != nullptr;
-  });
+  std::erase_if(columns, [&](const std::string& name) { return is_in_key(key, name); });
   const Predicate is_older = inserts_first ? !text_is(link::load_id, {load.load_id}) : Predicate();
   // With nothing but a key, there is nothing to update.
   if (!columns.empty())

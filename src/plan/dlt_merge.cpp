@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "base/containers.hpp"
 #include "base/fail.hpp"
 
 namespace stowline {
@@ -164,8 +163,7 @@ class DltMergeWriter {
     std::vector<std::string> columns;
     for (const StagedColumn& column : table.staged.columns) {
       const Column* target = table.target.columns.find(column.name);
-      if (target != nullptr && (column.written || target->declared) &&
-          find_by(key, &KeyTerm::column, column.name) == nullptr)
+      if (target != nullptr && (column.written || target->declared) && !is_in_key(key, column.name))
         columns.push_back(column.name);
     }
     if (!table.stored || table.staged.rows == 0 || columns.empty()) return;

@@ -1,8 +1,5 @@
 #include "plan/plan.hpp"
 
-#include <algorithm>
-
-#include "base/containers.hpp"
 #include "plan/strategies.hpp"
 
 namespace stowline {
@@ -81,9 +78,7 @@ std::vector<Select> key_lookups(const PreparedLoad& load) {
                       .type = root.target.columns.at(partitioning->column).type};
   std::vector<Select> lookups;
   for (const auto& key : sought_keys(load)) {
-    if (!std::ranges::all_of(
-            key, [&](const KeyTerm& term) { return root.stored->columns.has(term.column); }))
-      return {};
+    if (!has_key_columns(*root.stored, key)) return {};
     if (key.empty()) continue;
     lookups.push_back({.from = {root.target.ref},
                        .outputs = {member},

@@ -1,5 +1,8 @@
 #pragma once
 
+// Turns a prepared load into the steps that write it. Planning does no I/O: what it must know of
+// the stored rows, it hands to its caller as queries.
+
 #include <optional>
 #include <vector>
 

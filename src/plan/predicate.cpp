@@ -3,9 +3,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/containers.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
+
+std::vector<std::string> key_columns(const std::vector<KeyTerm>& key) {
+  std::vector<std::string> columns(key.size());
+  std::ranges::transform(key, columns.begin(), &KeyTerm::column);
+  return columns;
+}
+
+bool is_in_key(const std::vector<KeyTerm>& key, const std::string& column) {
+  return find_by(key, &KeyTerm::column, column) != nullptr;
+}
+
+bool has_key_columns(const Table& table, const std::vector<KeyTerm>& key) {
+  return std::ranges::all_of(key,
+                             [&](const KeyTerm& term) { return table.columns.has(term.column); });
+}
 
 bool Predicate::is_every_row() const {
   const auto* all = std::get_if<AllOf>(&node);

@@ -26,6 +26,11 @@ struct KeyTerm {
   int prefix = 0;
 };
 
+std::vector<std::string> key_columns(const std::vector<KeyTerm>& key);
+bool is_in_key(const std::vector<KeyTerm>& key, const std::string& column);
+/// Whether the table has every column of the key.
+bool has_key_columns(const Table& table, const std::vector<KeyTerm>& key);
+
 struct Predicate;
 using PredicatePtr = std::shared_ptr<const Predicate>;
 

@@ -54,6 +54,11 @@ struct Versioning {
   std::string valid_to;
   Literal boundary;
   Literal active;
+
+  /// The versions that are not retired: their `valid_to` is null or `active`.
+  [[nodiscard]] Predicate is_active() const {
+    return {OneOf{.column = valid_to, .values = {{.type = active.type}, active}}};
+  }
 };
 
 struct PreparedLoad {

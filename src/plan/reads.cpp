@@ -19,13 +19,6 @@ class ReadCollector {
     reads.push_back(std::move(read));
   }
 
-  static std::vector<std::string> columns_of(const std::vector<KeyTerm>& key) {
-    std::vector<std::string> columns;
-    columns.reserve(key.size());
-    for (const KeyTerm& term : key) columns.push_back(term.column);
-    return columns;
-  }
-
  private:
   void visit(const Predicate& predicate, Read& read, bool& reads_all, bool prunes) {
     std::visit(
@@ -49,7 +42,7 @@ class ReadCollector {
             [&](const OneOf& one_of) { read.columns.insert(one_of.column); },
             [&](const ChangesAsDouble& changes) { read.columns.insert(changes.column.name); },
             [&](const SharesKey& shares) {
-              const auto key = columns_of(shares.key);
+              const auto key = key_columns(shares.key);
               read.columns.insert(key.begin(), key.end());
               add(shares.other, key, *shares.where);
             },

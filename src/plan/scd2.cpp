@@ -8,8 +8,7 @@ void plan_scd2(const PreparedLoad& load, TreeWriter& tree) {
   const TableRef& root = load.root().target.ref;
   if (!load.root().stored) return tree.insert_all();
 
-  const Predicate is_active{
-      OneOf{versions.valid_to, {{versions.active.type, std::nullopt}, versions.active}}};
+  const Predicate is_active = versions.is_active();
   RowFilter retired{.purpose = Purpose::ActiveVersions};
   if (load.root().scope) {
     retired = tree.in_scope();
@@ -26,7 +25,6 @@ void plan_scd2(const PreparedLoad& load, TreeWriter& tree) {
   }
 
   // A version's merge key is part of its content, so a twin can only be where that key is.
-
   const bool is_near = retired.partitions && !retired.is_scope && !retired.matches_nothing() &&
                        versions.identity.prefix > 0;
   const RowFilter is_new{

@@ -47,9 +47,7 @@ RowFilter TreeWriter::with_staged_key(const std::vector<KeyTerm>& key,
           .access = key_partitions_ ? Access::Partitions : Access::Scan,
           .purpose = key_partitions_ ? Purpose::KeysInPartitions : Purpose::KeysAnywhere,
           // A key that no record has, as when all of them are only removed by another.
-          .is_empty = !std::ranges::all_of(key, [&](const KeyTerm& term) {
-            return load_->root().target.columns.has(term.column);
-          })};
+          .is_empty = !has_key_columns(load_->root().target, key)};
 }
 
 RowFilter TreeWriter::staged_without_stored_key(const std::vector<KeyTerm>& key) const {

@@ -1,5 +1,8 @@
 #pragma once
 
+// What strategies write their steps with. A tree is a root table with its nested tables. A writer
+// borrows the load that it is given.
+
 #include <optional>
 #include <string>
 #include <utility>

@@ -18,10 +18,12 @@
 #include "prepare/select/late_package.hpp"
 #include "prepare/select/loaded_records.hpp"
 #include "prepare/select/row_ops.hpp"
+#include "prepare/select/uneven_updates.hpp"
 #include "prepare/select/user_sql.hpp"
 #include "prepare/shape/governance.hpp"
 #include "prepare/shape/widening.hpp"
 #include "prepare/sifting.hpp"
+#include "prepare/strict_schema.hpp"
 #include "schema/dlt_ids.hpp"
 #include "schema/names.hpp"
 
@@ -153,9 +155,8 @@ class Preparer {
   void fit_and_fold_tables() {
     auto& required = shape_.tables.front().required;
     const auto of_rows = required;
-    std::erase_if(required, [&](const auto& entry) {
-      return find_by(shape_.primary_key, &KeyTerm::column, entry.first) == nullptr;
-    });
+    std::erase_if(required,
+                  [&](const auto& entry) { return !is_in_key(shape_.primary_key, entry.first); });
     fit_tables();
     fold_changes(context_, shape_, of_rows, result_.load, result_.findings);
   }
@@ -203,16 +204,12 @@ class Preparer {
     for (std::size_t i = 0; i < load.tables.size(); ++i)
       load.tables[i].target = shape_.tables[i].target;
     if (options_.schema_evolution == SchemaEvolution::Strict && shape_.root().stored)
-      refuse_changes(parts);
+      refuse_schema_changes(context_.load.table, shape_, load.changes, parts);
   }
 
   void note_gaps(TableShape& table) {
     for (const std::string& name : table.named) {
-      const auto after = table.named.lower_bound(name + "__");
-      const bool is_unfolded =
-          (after != table.named.end() && after->starts_with(name + "__")) ||
-          find_by(shape_.tables, &TableShape::suffix, join_names(table.suffix, name)) != nullptr;
-      if (!table.target.columns.has(name) && !is_unfolded)
+      if (!table.target.columns.has(name) && !shape_.unfolds(table, name))
         result_.null_fields.push_back(table.target.ref.name + '.' + name);
     }
     // An update that does not name a copied column keeps the root's value, which the load lacks.
@@ -226,33 +223,6 @@ class Preparer {
           fmt::format("the feed has no {}, so new rows of {} are stored without it", name,
                       table.target.ref.name));
     }
-  }
-
-  void refuse_changes(const std::vector<FittedPart>& parts) const {
-    std::string list;
-    for (const SchemaChange& change : result_.load.changes) {
-      const bool is_stamp = change.table == shape_.root().target.ref &&
-                            shape_.root().constants.contains(change.column.name);
-      if (is_stamp || is_reserved_column(change.column.name, options_.layout)) continue;
-      list += "\n  - " + change.describe() + variant_example(parts, change);
-    }
-    if (list.empty()) return;
-    fail(ErrorKind::Data,
-         "schema_evolution is strict, and this load would change {}:{}\nAlter the tables by hand, "
-         "or use schema_evolution: update",
-         context_.load.table, list);
-  }
-
-  [[nodiscard]] std::string variant_example(const std::vector<FittedPart>& parts,
-                                            const SchemaChange& change) const {
-    for (const FittedPart& part : parts) {
-      for (const auto& [column, example] : part.variants) {
-        if (column.name == change.column.name &&
-            table_name(context_.load.table, part.table) == change.table.name)
-          return ", because of " + example;
-      }
-    }
-    return {};
   }
 
   void stage_tables() {

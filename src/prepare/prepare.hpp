@@ -9,7 +9,7 @@
 
 #include "plan/dlt_merge.hpp"
 #include "plan/prepared_load.hpp"
-#include "prepare/select/root_summary.hpp"
+#include "prepare/select/placeholders.hpp"
 #include "prepare/shape/context.hpp"
 
 namespace stowline {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Spells steps and queries as SQL text. It does no I/O, and each driver derives a dialect of its
+// own.
+
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,5 +1,8 @@
 #pragma once
 
+// Spells a `Predicate` as SQL, for `Dialect` alone. This scope is one of names, as a subquery
+// opens, and is not the option `destination_scope`.
+
 #include <string>
 
 #include "sql/dialect.hpp"

@@ -6,6 +6,7 @@
 #include "package/rejects_file.hpp"
 #include "prepare/contract/record_text.hpp"
 #include "prepare/contract/value_fit.hpp"
+#include "prepare/fit/column_fitter.hpp"
 #include "schema/names.hpp"
 
 namespace stowline {
@@ -83,10 +84,7 @@ class MisfitSearch {
         if (!lane.has(row) ||
             !missing_variant(options, table, table.target.columns, *column, lane.at(row)))
           continue;
-        note(part, row,
-             fmt::format("the field {} has {}, which does not fit {}.{} ({})", shown(info.path),
-                         describe(lane.at(row)), table.target.ref.name, column->name,
-                         column->type.describe()));
+        note(part, row, describe_misfit(info, lane.at(row), table, *column));
       }
     }
   }

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "prepare/contract/value_fit.hpp"
+#include "prepare/fit/column_fitter.hpp"
 #include "schema/evolution.hpp"
 
 namespace stowline {
@@ -190,11 +191,9 @@ void TableJudge::rule_on_type(const Suspect& suspect, std::int64_t row, Ruling& 
     if (!allowed_.columns.has(variant->name))
       ruling.added.push_back(allowed_.columns.add(*variant));
   } else if (mode == ContractMode::Freeze) {
-    ruling.refusal = fmt::format(
-        "the field {} has {}, which does not fit {}.{} ({}), and schema_contract has "
-        "data_type: freeze. Mend the value, or use evolve, discard_row or discard_value",
-        shown(suspect.lane.info.path), describe(value), table_->target.ref.name, column.name,
-        column.type.describe());
+    ruling.refusal = describe_misfit(suspect.lane.info, value, *table_, column) +
+                     ", and schema_contract has data_type: freeze. Mend the value, or use evolve, "
+                     "discard_row or discard_value";
   } else if (mode == ContractMode::DiscardRow || !table_->exact.contains(column.name)) {
     // A row without its key or its partition would mean another row, so fitting refuses those.
     discard(mode, variant->name, suspect.index, ruling);

@@ -20,17 +20,12 @@ std::optional<Column> missing_variant(const TableOptions& options, const TableSh
   std::string scratch;
   if (!is_other_sort(options, value, column) && convert(value, column, scratch))
     return std::nullopt;
-  std::vector<Column> variants = variant_columns(column.name, value.kind);
-  if (conflict_rule(options) != TypeConflict::Variant || table.exact.contains(column.name))
-    return variants.front();
-  for (Column& variant : variants) {
-    if (variant.type.is(TypeName::Decimal) && table.with_decimals.contains(column.name))
-      variant.type = natural_type(Kind::Decimal);
-    const Column* existing = columns.find(variant.name);
-    if (!convert(value, existing != nullptr ? *existing : variant, scratch)) continue;
-    return existing != nullptr ? std::nullopt : std::optional(variant);
-  }
-  return variants.front();
+  const bool may_vary =
+      conflict_rule(options) == TypeConflict::Variant && !table.exact.contains(column.name);
+  auto variant = may_vary ? variant_that_fits(table, columns, column, value) : std::nullopt;
+  if (!variant) return variant_columns(column.name, value.kind).front();
+  if (columns.has(variant->name)) return std::nullopt;
+  return variant;
 }
 
 }  // namespace stowline

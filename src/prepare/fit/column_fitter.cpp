@@ -8,6 +8,31 @@
 
 namespace stowline {
 
+bool is_other_sort(const TableOptions& options, const Value& value, const Column& column) {
+  return options.layout == Layout::AsIs && !column.declared &&
+         (value.kind == Kind::Nested ||
+          (value.kind == Kind::Binary) != column.type.is(TypeName::Binary));
+}
+
+std::string describe_misfit(const LaneInfo& lane, const Value& value, const TableShape& table,
+                            const Column& column) {
+  return fmt::format("the field {} has {}, which does not fit {}.{} ({})", shown(lane.path),
+                     describe(value), table.target.ref.name, column.name, column.type.describe());
+}
+
+std::optional<Column> variant_that_fits(const TableShape& table, const Columns& columns,
+                                        const Column& column, const Value& value) {
+  std::string scratch;
+  for (Column& variant : variant_columns(column.name, value.kind)) {
+    // Big integers share the variant's name with decimals, and every part must give it one type.
+    if (variant.type.is(TypeName::Decimal) && table.with_decimals.contains(column.name))
+      variant.type = natural_type(Kind::Decimal);
+    if (const Column* existing = columns.find(variant.name)) variant = *existing;
+    if (convert(value, variant, scratch)) return std::move(variant);
+  }
+  return std::nullopt;
+}
+
 ColumnFitter::ColumnFitter(const TableOptions& options, const LoadShape& shape,
                            SegmentReader& reader, const Part& part, const SegmentVerdicts& roots)
     : options_(&options),
@@ -121,19 +146,9 @@ ArrayPtr ColumnFitter::convert_all(const Column& column, const std::vector<Lane>
   return builder.finish(part_->rows);
 }
 
-bool is_other_sort(const TableOptions& options, const Value& value, const Column& column) {
-  return options.layout == Layout::AsIs && !column.declared &&
-         (value.kind == Kind::Nested ||
-          (value.kind == Kind::Binary) != column.type.is(TypeName::Binary));
-}
-
 void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_t row) {
   const Value value = lane.at(row);
-  const auto misfit = [&] {
-    return fmt::format("the field {} has {}, which does not fit {}.{} ({})", shown(lane.info.path),
-                       describe(value), table_->target.ref.name, column.name,
-                       column.type.describe());
-  };
+  const auto misfit = [&] { return describe_misfit(lane.info, value, *table_, column); };
   const auto refuse = [&](std::string_view advice) {
     const bool may_be_spelling = value.kind == Kind::Text && (column.type.is(TypeName::Date) ||
                                                               column.type.is(TypeName::Timestamp));
@@ -174,24 +189,20 @@ void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_
     refuse(
         ", and no wider type holds all the values. Mend the value, or use type_conflict: variant");
 
-  std::string scratch;
-  for (Column& variant : variant_columns(column.name, value.kind)) {
-    // Big integers share the variant's name with decimals, and every part must give it one type.
-    if (variant.type.is(TypeName::Decimal) && table_->with_decimals.contains(column.name))
-      variant.type = natural_type(Kind::Decimal);
-    if (const Column* existing = table_->target.columns.find(variant.name)) variant = *existing;
-    if (!convert(value, variant, scratch)) continue;
-    const auto [entry, is_first] = overflow_.try_emplace(variant.name, Overflow{.column = variant});
-    if (is_first)
-      entry->second.example =
-          fmt::format("{}: {}", reader_->locate(*part_, row).describe(), misfit());
-    entry->second.values.emplace_back(row, value);
-    findings_.count("variant_values", lane.info.inherited ? 0 : 1);
-    return;
+  const auto variant = variant_that_fits(*table_, table_->target.columns, column, value);
+  if (!variant) {
+    return refuse(
+        ", nor its variant columns, which have other types than their names say. Rename those "
+        "columns");
   }
-  refuse(
-      ", nor its variant columns, which have other types than their names say. Rename those "
-      "columns");
+  const auto [entry, is_first] = overflow_.try_emplace(variant->name);
+  Overflow& overflow = entry->second;
+  if (is_first) {
+    overflow.column = *variant;
+    overflow.example = fmt::format("{}: {}", reader_->locate(*part_, row).describe(), misfit());
+  }
+  overflow.values.emplace_back(row, value);
+  findings_.count("variant_values", lane.info.inherited ? 0 : 1);
 }
 
 // A nested row's own value must be the one that the root's would put in its place.
@@ -223,12 +234,10 @@ void ColumnFitter::check_copy(const Column& column, const std::vector<Lane>& lan
 
 bool ColumnFitter::must_have_value(const std::string& name, Verdict verdict) const {
   if (verdict == Verdict::Remove)
-    return find_by(shape_->primary_key.empty() ? shape_->merge_key : shape_->primary_key,
-                   &KeyTerm::column, name) != nullptr;
+    return is_in_key(shape_->primary_key.empty() ? shape_->merge_key : shape_->primary_key, name);
   // An update leaves alone the columns that the load does not name.
   if (verdict == Verdict::UpdateIfPresent)
-    return table_->named.contains(name) ||
-           find_by(shape_->primary_key, &KeyTerm::column, name) != nullptr;
+    return table_->named.contains(name) || is_in_key(shape_->primary_key, name);
   return verdict != Verdict::Drop;
 }
 

@@ -3,6 +3,7 @@
 // Converts packed values to the types of the warehouse's columns, one column at a time.
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,14 @@ struct Overflow {
 /// As-is, bytes do not become text, nor text bytes, nor a list its JSON, unless a hint says so.
 bool is_other_sort(const TableOptions& options, const Value& value, const Column& column);
 
+/// The start of a message about a value of `lane` that does not fit its column.
+std::string describe_misfit(const LaneInfo& lane, const Value& value, const TableShape& table,
+                            const Column& column);
+
+/// The best variant of `column` that holds the value: one among `columns`, or a new one.
+std::optional<Column> variant_that_fits(const TableShape& table, const Columns& columns,
+                                        const Column& column, const Value& value);
+
 /// Gives the values of one part their columns' types, or refuses the first that cannot have it.
 /// Rows that are dropped are not looked at.
 class ColumnFitter {
@@ -39,7 +48,8 @@ class ColumnFitter {
   ArrayPtr fit(const std::string& name);
   /// As `fit`, but never null.
   ArrayPtr fit_or_nulls(const std::string& name);
-  /// In place of `fit`, if the field of this name needs no work and no check.
+  /// In place of `fit`, if the field of this name needs no work and no check. It reads no values,
+  /// so the field can go to the new file as it is encoded.
   bool passes_untouched(const std::string& name);
 
   /// Refuses the first row that must have a value and has none in `values`, which may be null.

@@ -5,6 +5,7 @@
 #include "engine/engine_dialect.hpp"
 #include "prepare/select/digit_order.hpp"
 #include "prepare/shape/segment_reader.hpp"
+#include "prepare/shape/verdicts.hpp"
 #include "schema/names.hpp"
 
 namespace stowline {
@@ -65,12 +66,10 @@ class ChangeFolder {
 
   // The stored rows with the feed's keys: those, and their ids and copied columns under new names.
   std::string stored_rows() {
-    std::vector<std::string> wanted;
-    wanted.reserve(shape_.primary_key.size());
-    for (const KeyTerm& term : shape_.primary_key) wanted.push_back(term.column);
+    std::vector<std::string> wanted = key_columns(shape_.primary_key);
     const auto is_stored = [&](const std::string& name) { return root_.stored->columns.has(name); };
     const bool starts_empty = !root_.stored || load_.resets || load_.refreshes;
-    const bool may_match = !starts_empty && std::ranges::all_of(wanted, is_stored);
+    const bool may_match = !starts_empty && has_key_columns(*root_.stored, shape_.primary_key);
     wanted.emplace_back(link::id);
     wanted.insert(wanted.end(), root_.target.lineage.copied.begin(),
                   root_.target.lineage.copied.end());
@@ -199,7 +198,7 @@ class ChangeFolder {
       const Column* target = root_.target.columns.find(column.name);
       if (target == nullptr || column.name == link::id ||
           shape_.root().constants.contains(column.name) ||
-          find_by(shape_.primary_key, &KeyTerm::column, column.name) != nullptr ||
+          is_in_key(shape_.primary_key, column.name) ||
           (!column.written && (target->has_default || !target->type.foreign.empty())))
         continue;
       column.constant.reset();

@@ -9,7 +9,6 @@
 #include <string>
 
 #include "prepare/shape/shape.hpp"
-#include "prepare/shape/verdicts.hpp"
 
 namespace stowline {
 
@@ -18,9 +17,5 @@ namespace stowline {
 void fold_changes(const PrepareContext& context, const LoadShape& shape,
                   const std::map<std::string, std::string>& required, PreparedLoad& load,
                   Findings& findings);
-
-/// Without that option, an update clears the fields that only other records name. This warns of it.
-void warn_of_uneven_updates(const PrepareContext& context, const Verdicts& verdicts,
-                            Findings& findings);
 
 }  // namespace stowline

@@ -45,11 +45,11 @@ bool has_only_digits(const arrow::Array& texts) {
   return true;
 }
 
-// Writes the position, op, order and key of each record that is left, and returns the key's size.
+// Writes the position, op, order and key of each record that is left.
 // Clears `sorts_digits` if the order has a value that is no string of digits.
-std::size_t write_keys(const PrepareContext& context, const LoadShape& shape,
-                       const SegmentVerdicts& verdicts, std::size_t index, const Path& file,
-                       std::atomic<bool>& sorts_digits) {
+void write_keys(const PrepareContext& context, const LoadShape& shape,
+                const SegmentVerdicts& verdicts, std::size_t index, const Path& file,
+                std::atomic<bool>& sorts_digits) {
   SegmentReader reader(context.files, context.load, index);
   ColumnFitter fitter(context.options(), shape, reader, reader.root(), verdicts);
   const DataType bigint = DataType::of(TypeName::Bigint);
@@ -79,7 +79,6 @@ std::size_t write_keys(const PrepareContext& context, const LoadShape& shape,
   if (!shape.dedup_sort.empty()) fields.push_back({"sort", fitter.fit_or_nulls(shape.dedup_sort)});
   if (sorts_digits && !has_only_digits(*fields.back().array)) sorts_digits = false;
   write_parquet(context.files, file, fields);
-  return key.size();
 }
 
 // Puts the record that wins first.
@@ -99,10 +98,9 @@ std::string winners_order(const PrepareContext& context, const LoadShape& shape,
 // Gives each record that shares its key: whether it wins, the op of the one that comes first, and
 // whether it would win if digits were ordered as numbers.
 std::string duplicates_query(const PrepareContext& context, const LoadShape& shape,
-                             const std::vector<Path>& files, std::size_t key_size,
-                             bool sorts_digits) {
-  std::vector<std::string> key(key_size);
-  for (std::size_t i = 0; i < key_size; ++i) key[i] = fmt::format("key{}", i);
+                             const std::vector<Path>& files, bool sorts_digits) {
+  std::vector<std::string> key(key_terms(shape).size());
+  for (std::size_t i = 0; i < key.size(); ++i) key[i] = fmt::format("key{}", i);
   const bool is_dlt = context.options().compat == Compat::Dlt;
   const std::string by_numbers =
       sorts_digits && is_dlt ? fmt::format("(PARTITION BY {} ORDER BY {})", fmt::join(key, ", "),
@@ -130,14 +128,12 @@ void deduplicate(const PrepareContext& context, const LoadShape& shape, Verdicts
       context.load.records() < 2)
     return;
   std::vector<Path> files(context.load.segments.size());
-  std::vector<std::size_t> key_sizes(files.size());
   const Column* sort = shape.root().target.columns.find(shape.dedup_sort);
   std::atomic<bool> sorts_digits =
       !shape.dedup_sort.empty() && sort != nullptr && sort->type.is(TypeName::Text);
   for_each_index(context.workers(), files.size(), [&](std::size_t index) {
     files[index] = context.scratch_file(fmt::format("keys-{}", index));
-    key_sizes[index] =
-        write_keys(context, shape, verdicts.of(index), index, files[index], sorts_digits);
+    write_keys(context, shape, verdicts.of(index), index, files[index], sorts_digits);
   });
 
   std::int64_t losers = 0;
@@ -159,8 +155,7 @@ void deduplicate(const PrepareContext& context, const LoadShape& shape, Verdicts
     }
   };
   Engine(context.engine)
-      .query_batches(duplicates_query(context, shape, files, key_sizes.front(), sorts_digits),
-                     judge);
+      .query_batches(duplicates_query(context, shape, files, sorts_digits), judge);
   if (orders_differ) {
     findings.warnings.push_back(fmt::format(
         "under compat: dlt, dedup_sort orders the digits in {} as text, and as numbers another "

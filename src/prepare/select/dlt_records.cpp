@@ -139,10 +139,8 @@ class DltChooser {
                                               const Predicate& where) const {
     if (!stage_with_positions(context_, shape_, candidates)) return {};
     std::vector<KeyTerm> key = shape_.primary_key;
-    for (KeyTerm& term : key) {
-      if (!shape_.root().stored->columns.has(term.column)) return {};
-      term.null_matches_null = false;
-    }
+    if (!has_key_columns(*shape_.root().stored, key)) return {};
+    for (KeyTerm& term : key) term.null_matches_null = false;
     return context_.destination
         .look_up({.from = {root_.ref, true},
                   .outputs = {{position_field}},
@@ -155,9 +153,7 @@ class DltChooser {
   // comes twice.
   void check_against_stored() {
     if (!shape_.root().stored) return;
-    Verdicts losers(context_.load);
-    for (std::size_t segment = 0; segment < context_.load.segments.size(); ++segment)
-      std::ranges::fill(losers.of(segment), Verdict::Drop);
+    Verdicts losers(context_.load, Verdict::Drop);
     Findings unreported;
     find_losers(unreported, [&](Position loser) { losers.at(loser) = Verdict::Write; });
     if (losers_ > 0 && (has_nullable_key() || !stored_among(losers, {}).empty())) {

@@ -99,8 +99,7 @@ void drop_stored_records(const PrepareContext& context, const LoadShape& shape, 
   if (suspects.count(Verdict::Write) == 0 || !stage_with_positions(context, shape, suspects))
     return;
   std::vector<KeyTerm> key = shape.primary_key;
-  if (!key.empty() && find_by(key, &KeyTerm::column, shape.cursor) == nullptr)
-    key.push_back({.column = shape.cursor});
+  if (!key.empty() && !is_in_key(key, shape.cursor)) key.push_back({.column = shape.cursor});
   const auto lacking = lacking_records(context, shape, suspects, std::move(key));
   if (!lacking) return;
   for (const Row& row : *lacking) suspects.at(Position::unpack(row[0].integer())) = Verdict::Drop;

@@ -1,10 +1,11 @@
+#include "prepare/select/uneven_updates.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/text.hpp"
-#include "prepare/select/change_fold.hpp"
 #include "prepare/shape/segment_reader.hpp"
 
 namespace stowline {

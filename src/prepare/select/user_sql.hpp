@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "prepare/select/root_summary.hpp"
+#include "prepare/select/placeholders.hpp"
 
 namespace stowline {
 

@@ -40,16 +40,7 @@ class RoleAssigner {
             fmt::format("propagate names {}, but no record has that field", shown(spelling)));
       }
     }
-    if (!options_.watermark_column.empty()) {
-      stamp(column(options_.watermark_column),
-            Literal::of_text(context_.trx_id.empty() ? context_.load_id : context_.trx_id),
-            "watermark_column");
-      std::string& spelling =
-          root_.target.columns.find(column(options_.watermark_column))->spelling;
-      if (options_.layout == Layout::AsIs && spelling.empty() &&
-          equals_ignoring_case(options_.watermark_column, column(options_.watermark_column)))
-        spelling = options_.watermark_column;
-    }
+    if (!options_.watermark_column.empty()) assign_watermark(options_.watermark_column);
     if (shape_.mode == WriteMode::Scd2) assign_versioning();
     refuse_compared_geography();
     if (shape_.takes_spare_ids) require_whole_names(context_, shape_);
@@ -91,9 +82,7 @@ class RoleAssigner {
         root_.required[name] = fmt::format(
             "it is part of {}. If null is meant, declare the column nullable: true", option);
       if (nullable && !root_.target.columns.has(name)) {
-        const auto below = root_.named.lower_bound(name + "__");
-        if ((below != root_.named.end() && below->starts_with(name + "__")) ||
-            find_by(shape_.tables, &TableShape::suffix, name) != nullptr) {
+        if (shape_.unfolds(root_, name)) {
           fail(ErrorKind::Data,
                "{} names {}, which holds an object or a list. Name the fields inside it, such as "
                "{}.id",
@@ -102,7 +91,7 @@ class RoleAssigner {
         // With no column on either side, null matches null in every row.
         continue;
       }
-      if (find_by(terms, &KeyTerm::column, name) == nullptr) terms.push_back({name, nullable});
+      if (!is_in_key(terms, name)) terms.push_back({name, nullable});
     }
     if (terms.empty() && !spellings.empty() && context_.load.records() > 0) {
       fail(ErrorKind::Data,
@@ -115,13 +104,8 @@ class RoleAssigner {
 
   void record_keys() {
     if (shape_.primary_key.empty() && shape_.merge_key.empty()) return;
-    const auto names = [](const std::vector<KeyTerm>& terms) {
-      std::vector<std::string> columns(terms.size());
-      std::ranges::transform(terms, columns.begin(), &KeyTerm::column);
-      return columns;
-    };
-    root_.target.lineage.primary_key = names(shape_.primary_key);
-    root_.target.lineage.merge_key = names(shape_.merge_key);
+    root_.target.lineage.primary_key = key_columns(shape_.primary_key);
+    root_.target.lineage.merge_key = key_columns(shape_.merge_key);
   }
 
   void assign_markers() {
@@ -166,11 +150,24 @@ class RoleAssigner {
       fail(ErrorKind::Data, "{} needs a {} column, but {}.{} is {}. Choose another column", option,
            value.type.describe(), root_.target.ref.name, name, existing->type.describe());
     }
-    if (value.text && existing->type.zoneless)
-      value = {existing->type, value.text->substr(0, value.text->rfind('+'))};
+    if (value.text && existing->type.zoneless) value = without_zone(*value.text, existing->type);
     root_.required.erase(name);
     root_.named.erase(name);
     root_.constants[name] = std::move(value);
+  }
+
+  void assign_watermark(const std::string& spelling) {
+    const std::string name = column(spelling);
+    stamp(name, Literal::of_text(context_.trx_id.empty() ? context_.load_id : context_.trx_id),
+          "watermark_column");
+    Column& stamped = *root_.target.columns.find(name);
+    if (options_.layout == Layout::AsIs && stamped.spelling.empty() &&
+        equals_ignoring_case(spelling, name))
+      stamped.spelling = spelling;
+  }
+
+  static Literal without_zone(const std::string& utc, const DataType& type) {
+    return {type, utc.substr(0, utc.rfind('+'))};
   }
 
   static Literal moment(const std::string& text) {
@@ -186,14 +183,12 @@ class RoleAssigner {
     std::int64_t boundary = context_.created_at;
     if (!root_.stored || context_.snapshot.history(context_.load.table).data_as_of < boundary)
       return boundary;
-    const Predicate is_active{
-        OneOf{versions.valid_to, {{versions.active.type, std::nullopt}, versions.active}}};
     for (const std::string& name : {valid_from, versions.valid_to}) {
       if (!root_.stored->columns.has(name)) continue;
       const auto rows = context_.destination.look_up(
           {.from = {root_.target.ref},
            .outputs = {{name, Output::Function::Max}},
-           .where = name == valid_from ? Predicate() : !is_active,
+           .where = name == valid_from ? Predicate() : !versions.is_active(),
            .purpose = "finds the newest version, as the clock is behind it"});
       if (const auto last = parse_timestamp(rows ? rows->at(0).at(0).text.value_or("") : ""))
         boundary = std::max(boundary, last->micros + 1);
@@ -220,9 +215,8 @@ class RoleAssigner {
     stamp(versions.valid_to, versions.active, "scd2");
     if (root_.target.columns.at(versions.valid_to).type.zoneless) {
       versions.active = root_.constants.at(versions.valid_to);
-      versions.boundary = {
-          DataType::zoneless_timestamp(),
-          versions.boundary.text.value().substr(0, versions.boundary.text.value().rfind('+'))};
+      versions.boundary =
+          without_zone(versions.boundary.text.value(), DataType::zoneless_timestamp());
     }
     if (write.row_version_column_name.empty()) {
       shape_.takes_spare_ids =

@@ -13,11 +13,11 @@ bool has_own_hashes(const PrepareContext& context, const Table& root, const Vers
   if (context.snapshot.history(context.load.table).receipts == 0 || !root.columns.has(link::id) ||
       !root.columns.has(versions.valid_to))
     return false;
-  const auto rows = context.destination.look_up(
-      {.from = {root.ref},
-       .outputs = {{link::id, Output::Function::Max}},
-       .where = {OneOf{versions.valid_to, {{versions.active.type, std::nullopt}, versions.active}}},
-       .purpose = "finds whose row hashes the table has"});
+  const auto rows =
+      context.destination.look_up({.from = {root.ref},
+                                   .outputs = {{link::id, Output::Function::Max}},
+                                   .where = versions.is_active(),
+                                   .purpose = "finds whose row hashes the table has"});
   return rows && rows->at(0).at(0).text.value_or("").size() > version_hash_size;
 }
 

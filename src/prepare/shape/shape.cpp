@@ -116,6 +116,12 @@ const TableShape& LoadShape::table(const std::string& suffix) const {
   return *found;
 }
 
+bool LoadShape::unfolds(const TableShape& table, const std::string& field) const {
+  const auto below = table.named.lower_bound(field + "__");
+  return (below != table.named.end() && below->starts_with(field + "__")) ||
+         find_by(tables, &TableShape::suffix, join_names(table.suffix, field)) != nullptr;
+}
+
 std::string LoadShape::root_column(const TableOptions& options, const std::string& spelling) const {
   return NameResolver(options).resolve(spelling, {}, [&](const std::string& name) {
     return root().named.contains(name) || root().target.columns.has(name);

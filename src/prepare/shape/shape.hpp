@@ -66,6 +66,8 @@ struct LoadShape {
   }
   /// Whether root ids carry a hash of the record's content.
   [[nodiscard]] bool hashes_ids() const { return versioning && versioning->identity.prefix > 0; }
+  /// Whether a field of `table` holds an object or a list, and so gives other columns or a table.
+  [[nodiscard]] bool unfolds(const TableShape& table, const std::string& field) const;
   /// The root column that an option's name means.
   [[nodiscard]] std::string root_column(const TableOptions& options,
                                         const std::string& spelling) const;

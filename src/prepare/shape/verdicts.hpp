@@ -32,9 +32,9 @@ struct Position {
 /// change different segments at once.
 class Verdicts {
  public:
-  explicit Verdicts(const PackedLoad& load) {
+  explicit Verdicts(const PackedLoad& load, Verdict of_all = Verdict::Write) {
     for (const Segment& segment : load.segments)
-      segments_.emplace_back(segment.parts.front().rows, Verdict::Write);
+      segments_.emplace_back(segment.parts.front().rows, of_all);
   }
 
   SegmentVerdicts& of(std::size_t segment) { return segments_[segment]; }

@@ -1,4 +1,4 @@
-#include "prepare/select/root_summary.hpp"
+#include "prepare/select/placeholders.hpp"
 
 #include <mutex>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the records that are left say as a whole.
+// The values of `extra_placeholders`, which a user's SQL may name: constants, and the minimum, the
+// maximum or the distinct values of a column in the records that are left.
 
 #include <map>
 #include <string>

@@ -11,6 +11,7 @@ namespace stowline {
 
 class Assumptions {
  public:
+  /// A file may repeat a note, but all its notes must come before those of the next file.
   void add(const std::string& file, const std::string& note);
   /// Each note once, after the first file that gave it.
   [[nodiscard]] std::vector<std::string> lines() const;
@@ -18,7 +19,8 @@ class Assumptions {
  private:
   struct Entry {
     std::string note;
-    std::string file;
+    std::string first_file;
+    std::string last_file;
     std::int64_t more_files = 0;
   };
   std::vector<Entry> entries_;

@@ -66,3 +66,9 @@ def test_a_header_that_names_only_its_last_column_is_not_taken_for_a_title(wareh
     assert "header_line" in warehouse.run(*arguments, status=1).stderr
     warehouse.run(*arguments, "--header-line", "1")
     assert warehouse.sql("SELECT count(grade) FROM t") == [[3]]
+
+
+def test_a_note_counts_each_file_once(warehouse):
+    files = [warehouse.write(name, "a,b\n1,2\n" * 4) for name in ("a.csv", "b.csv")]
+    done = warehouse.run("load", *files, "--table", "t", "--into", warehouse.destination)
+    assert "a.csv and 1 more: rows that repeat the header" in done.stderr

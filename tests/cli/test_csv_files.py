@@ -72,3 +72,15 @@ def test_a_note_counts_each_file_once(warehouse):
     files = [warehouse.write(name, "a,b\n1,2\n" * 4) for name in ("a.csv", "b.csv")]
     done = warehouse.run("load", *files, "--table", "t", "--into", warehouse.destination)
     assert "a.csv and 1 more: rows that repeat the header" in done.stderr
+
+
+@pytest.mark.parametrize("cell", ["3", "NA"])
+def test_a_null_marker_changes_nothing_for_the_json_beside_it(warehouse, cell):
+    warehouse.load([{"id": 1, "qty": 1}], {"compat": "dlt"})
+    warehouse.write("a.jsonl", [{"id": 2, "tier": "gold"}, {"id": 3, "tier": None}])
+    warehouse.write("b.csv", f"id,qty\n4,{cell}\n")
+    options = {"compat": "dlt", "schema_contract": {"columns": "discard_row"}}
+    warehouse.run(
+        "run", warehouse.write_pipeline({"t": {"input": ["a.jsonl", "b.csv"], **options}})
+    )
+    assert warehouse.sql("SELECT id FROM t ORDER BY id") == [[1], [4]]

@@ -1,12 +1,10 @@
 #include "dlt/python_text.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <utf8proc.h>
 
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <regex>
 
 #include "base/fail.hpp"
@@ -52,28 +50,6 @@ IsoReading read_extended_iso(std::string_view text) {
   if (const auto days = parse_date(text)) return {Form::Date, *days * micros_per_day};
   if (const auto time = parse_time(text)) return {Form::Time, time->micros};
   return {};
-}
-
-void append_json_number(std::string& json, double number, JsonWriter writer) {
-  std::array<char, 32> buffer{};
-  const std::string shortest(
-      buffer.data(),
-      std::to_chars(buffer.begin(), buffer.end(), std::abs(number), std::chars_format::scientific)
-          .ptr);
-  const std::string mantissa = shortest.substr(0, shortest.find('e'));
-  const int exponent = std::stoi(shortest.substr(mantissa.size() + 1));
-  const bool is_orjson = writer == JsonWriter::Orjson;
-  std::string digits = replace_all(mantissa, ".", "");
-  if (std::signbit(number)) json += '-';
-  if (exponent < (is_orjson ? -5 : -6) || exponent >= (is_orjson ? 16 : 21)) {
-    json += fmt::format("{}e{}{}", mantissa, is_orjson && exponent > 0 ? "+" : "", exponent);
-  } else if (exponent < 0) {
-    json.append("0.").append(static_cast<std::size_t>(-exponent) - 1, '0').append(digits);
-  } else {
-    const std::size_t whole = static_cast<std::size_t>(exponent) + 1;
-    digits.resize(std::max(digits.size(), whole + 1), '0');
-    json += digits.insert(whole, ".");
-  }
 }
 
 void append_respelled(std::string& json, const nlohmann::ordered_json& value, JsonWriter writer) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/json/json_numbers.hpp"
+
 namespace stowline {
 
 /// What dlt's `parse_iso_like_datetime` makes of a string.
@@ -31,9 +33,6 @@ IsoReading read_iso(std::string_view text);
 bool may_be_python_number(std::string_view text);
 /// The same for `int`.
 bool may_be_python_integer(std::string_view text);
-
-/// Who writes the JSON that dlt stores: its own library, or the warehouse from a Parquet file.
-enum class JsonWriter : std::uint8_t { Orjson, Yyjson };
 
 /// A JSON document as that writer spells it. Nothing if it is not one.
 std::optional<std::string> respelled_json(std::string_view text, JsonWriter writer);

@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formats/json/dlt_marks.hpp"
+#include "formats/json/json_numbers.hpp"
 #include "formats/json/marked_values.hpp"
 #include "formats/json/record_ids.hpp"
 #include "formats/json/surrogates.hpp"
@@ -52,10 +53,6 @@ std::string_view bare_token(ondemand::value& value) {
 bool has_members(ondemand::value& value) {
   const char first = value.raw_json_token()[0];
   return first == '{' || first == '[';
-}
-
-bool is_non_finite(std::string_view token) {
-  return token == "NaN" || token == "Infinity" || token == "-Infinity";
 }
 
 }  // namespace
@@ -111,8 +108,7 @@ class JsonWalker::Parser {
   std::string_view read_document(std::string_view text, Field& record) {
     const auto read = [&] { read_object(must(document_.get_object()), record, 1); };
     // The typed values of the pipe are not spelled as dlt's are, and would get other hashes.
-    const ShapeRules& rules = segment_->rules();
-    if (!is_dlt_package(rules.options()) && !(rules.hashes_records() && type_mark.empty()))
+    if (!is_dlt_ && !(segment_->rules().hashes_records() && type_mark.empty()))
       return parse(text, read);
     ids_.begin_record();
     const std::string_view rest = parse(text, read);

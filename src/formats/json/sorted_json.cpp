@@ -3,32 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <span>
 
 #include "base/text.hpp"
+#include "formats/json/json_numbers.hpp"
 
 namespace stowline {
-namespace {
-
-// The shortest digits that give the number back, with an exponent outside of 1e-5 up to 1e16.
-std::string as_orjson_float(double number) {
-  if (!std::isfinite(number)) return "null";
-  const double size = std::abs(number);
-  const bool is_plain = size == 0 || (size >= 1e-5 && size < 1e16);
-  std::array<char, 32> digits{};
-  char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number,
-                            is_plain ? std::chars_format::fixed : std::chars_format::scientific)
-                  .ptr;
-  std::string text(digits.data(), end);
-  if (is_plain) return text.find('.') == std::string::npos ? text + ".0" : text;
-  const std::size_t exponent = text.find('e') + 2;
-  return text[exponent] == '0' ? text.erase(exponent, 1) : text;
-}
-
-}  // namespace
 
 std::string_view SortedJson::of_record(std::string_view text) {
   out_.clear();
@@ -122,7 +104,7 @@ void SortedJson::write_number(std::string_view token) {
                          token.starts_with("-0.");
     number = std::copysign(is_tiny ? 0.0 : HUGE_VAL, token[0] == '-' ? -1.0 : 1.0);
   }
-  out_ += as_orjson_float(number);
+  append_json_number(out_, number, JsonWriter::Orjson);
 }
 
 void SortedJson::close(char bracket) {

@@ -53,6 +53,11 @@
   rows: [{n: 1}, {n: 2}, {n: 3}]
   report: {roots: [{counts: {records_read: 3}}]}
 
+- name: records_path passes over NaN and Infinity beside its list
+  options: {records_path: items}
+  load: '{"mean": NaN, "max": Infinity, "items": [{"n": 1}], "range": [-Infinity, 0]}'
+  rows: [{n: 1}]
+
 - name: a records_path that finds no list cannot empty a table
   options: {write_disposition: replace}
   steps:

@@ -8,6 +8,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formats/json/json_extent.hpp"
+#include "formats/json/json_numbers.hpp"
 #include "formats/json/line_lists.hpp"
 #include "formats/json/surrogates.hpp"
 #include "io/input_files.hpp"
@@ -133,7 +134,7 @@ std::optional<std::size_t> JsonSplitter::line_length(std::size_t most) {
 
 RawRecord JsonSplitter::cut(std::size_t size, std::int64_t element) {
   handed_out_ = size;
-  return {window_.text().substr(0, size), window_.line(), element};
+  return {.text = window_.text().substr(0, size), .line = window_.line(), .element = element};
 }
 
 // Walks the objects around the records until their list opens or the document ends.
@@ -218,8 +219,8 @@ std::string JsonSplitter::take_scalar() {
   thread_local simdjson::dom::parser parser;
   const bool valid =
       token[0] == '"' ? parser.parse(token.data(), token.size()).get(content) == simdjson::SUCCESS
-                      : token == "true" || token == "false" || token == "null" || token == "NaN" ||
-                            classify_number(token);
+                      : token == "true" || token == "false" || token == "null" ||
+                            is_non_finite(token) || classify_number(token);
   if (!valid) refuse(fmt::format("broken JSON: {} is not a whole value", excerpt(token)));
   window_.consume(extent.size);
   return std::string(content);
@@ -232,7 +233,6 @@ void JsonSplitter::expect(char token, std::string_view wanted) {
     refuse(fmt::format("broken JSON: the file ends where it needs {}; it was probably cut off",
                        wanted));
   }
-
   refuse(fmt::format("broken JSON: expected {}, and found {}", wanted,
                      excerpt(window_.text().substr(0, 20))));
 }

@@ -17,10 +17,6 @@ namespace {
 
 using IsoForm = IsoReading::Form;
 
-constexpr std::array<std::string_view, 11> py_type_names = {
-    "text",      "bigint",  "double", "bool", "date", "time",
-    "timestamp", "decimal", "binary", "json", "wei"};
-
 Coerced fitting(const Value& value) {
   return {.outcome = Coerced::Outcome::Fits, .value = value};
 }
@@ -206,13 +202,14 @@ bool is_within_five_years(const Value& number) {
 }  // namespace
 
 std::string_view name_of(PyType type) {
-  return py_type_names.at(static_cast<std::size_t>(type));
+  return type == PyType::Wei ? "wei" : name_of(static_cast<TypeName>(type));
 }
 
-PyType py_type_named(std::string_view name) {
-  const auto* found = std::ranges::find(py_type_names, name);
-  if (found == py_type_names.end()) fail(ErrorKind::Data, "the type {} is unknown", shown(name));
-  return static_cast<PyType>(found - py_type_names.begin());
+std::optional<PyType> py_type_named(std::string_view name) {
+  for (int type = 0; type <= static_cast<int>(PyType::Wei); ++type) {
+    if (name == name_of(static_cast<PyType>(type))) return static_cast<PyType>(type);
+  }
+  return std::nullopt;
 }
 
 PyValue python_value(const Value& packed, std::string& scratch) {
@@ -231,7 +228,6 @@ PyValue python_value(const Value& packed, std::string& scratch) {
     fail(ErrorKind::Data, "only dlt can read the value {}", describe(packed));
   if (is_string(packed.kind)) return {.value = packed};
   if (packed.kind == Kind::BigInteger) return {.type = PyType::Bigint, .value = packed};
-  // The first ten types are in the same order.
   return {.type = static_cast<PyType>(natural_type(packed.kind).name), .value = packed};
 }
 

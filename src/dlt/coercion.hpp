@@ -12,7 +12,8 @@
 
 namespace stowline {
 
-/// dlt's data types. Each is also the type of some Python values.
+/// dlt's data types. Each is also the type of some Python values. All but `Wei` are those of
+/// `TypeName`, with the same numbers.
 enum class PyType : std::uint8_t {
   Text,
   Bigint,
@@ -26,9 +27,10 @@ enum class PyType : std::uint8_t {
   Json,
   Wei
 };
+static_assert(static_cast<TypeName>(PyType::Json) == TypeName::Json);
+
 std::string_view name_of(PyType type);
-/// Refuses an unknown name.
-PyType py_type_named(std::string_view name);
+std::optional<PyType> py_type_named(std::string_view name);
 
 /// A value as dlt's normalizer sees it. It does not own its text.
 struct PyValue {

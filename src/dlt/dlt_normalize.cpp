@@ -26,7 +26,7 @@ class ExtractNormalizer {
     } catch (const FrozenJob& frozen) {
       return {{"status", "frozen"},
               {"table", frozen.table},
-              {"column", frozen.column.empty() ? JobHints() : JobHints(frozen.column)},
+              {"column", null_if_empty(frozen.column)},
               {"entity", frozen.entity}};
     } catch (const JobHints::exception& error) {
       return declined(

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "dlt/hints.hpp"
 #include "ledger/ledger_format.hpp"
 #include "schema/names.hpp"
 
@@ -29,17 +30,13 @@ void require_roots_disposition(const DltTable& table) {
        table.root);
 }
 
-bool is_hint_set(const nlohmann::json& hints, const char* name) {
-  return hints.contains(name) && hints.at(name) == true;
-}
-
 std::vector<std::string> columns_that_show_change(const DltTable& table) {
   std::vector<std::string> names;
   for (const DltColumn& column : table.columns) {
-    if (is_hint_set(column.hints, "x-row-version")) return {column.portable.name};
+    if (has_hint(column.hints, "x-row-version")) return {column.portable.name};
     const bool is_key = std::ranges::any_of(
         std::array{"primary_key", "row_key", "parent_key", "root_key", "hard_delete"},
-        [&](const char* hint) { return is_hint_set(column.hints, hint); });
+        [&](const char* hint) { return has_hint(column.hints, hint); });
     if (!is_key && column.portable.name != link::load_id) names.push_back(column.portable.name);
   }
   return names;
@@ -168,7 +165,7 @@ void DltTerms::describe_merge(const std::string& root, DltMerge& merge) const {
   merge.starts_empty = empties(root);
   for (const std::string& name : chain_of(root)) {
     const DltTable& table = commit_.schema.tables.at(name);
-    if (is_hint_set(table.root_hints, "x-merge-skip-unchanged-rows"))
+    if (has_hint(table.root_hints, "x-merge-skip-unchanged-rows"))
       merge.compared[name] = columns_that_show_change(table);
   }
 }

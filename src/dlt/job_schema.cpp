@@ -1,6 +1,5 @@
 #include "dlt/job_schema.hpp"
 
-#include <bit>
 #include <initializer_list>
 
 #include "base/containers.hpp"
@@ -79,6 +78,12 @@ void check_column_hints(const JobTable& table, const JobColumn& column) {
     fail(ErrorKind::Data, "{} is not named in snake case", place);
 }
 
+PyType known_py_type(const JobHints& hint) {
+  const auto name = hint.get<std::string>();
+  if (const auto type = py_type_named(name)) return *type;
+  fail(ErrorKind::Data, "the type {} is unknown", shown(name));
+}
+
 ContractMode contract_mode_named(const JobHints& name) {
   constexpr auto names = choices(ContractMode{});
   if (name.is_null()) return ContractMode::Evolve;
@@ -88,17 +93,6 @@ ContractMode contract_mode_named(const JobHints& name) {
 }
 
 }  // namespace
-
-const JobHints& hint_in(const JobHints& hints, std::string_view name) {
-  static const JobHints none;
-  const auto found = hints.find(name);
-  return found == hints.end() ? none : *found;
-}
-
-bool has_hint(const JobHints& hints, const std::string& name) {
-  const JobHints& hint = hint_in(hints, name);
-  return hint.is_string() ? !hint.get<std::string>().empty() : !hint.empty() && hint != false;
-}
 
 const CoercionTarget* JobTable::target_of(const std::string& column) const {
   const auto found = columns.find(column);
@@ -151,7 +145,7 @@ void JobSchema::read_settings() {
            has_hint(settings, "detections") ? settings : document_.at("normalizers"), "detections"))
     require_known_detection(detections_.emplace_back(name.get<std::string>()));
   for (const auto& [pattern, type] : hint_in(settings, "preferred_types").items())
-    preferred_types_.emplace_back(simple_regex(pattern), py_type_named(type.get<std::string>()));
+    preferred_types_.emplace_back(simple_regex(pattern), known_py_type(type));
   require_known_hints(hint_in(settings, "default_hints"),
                       {"not_null", "partition", "cluster", "primary_key", "merge_key", "sort",
                        "unique", "row_key", "parent_key", "root_key", "hard_delete"},
@@ -235,27 +229,19 @@ std::vector<const JobTable*> JobSchema::family(const std::string& root) const {
 }
 
 CoercionTarget JobSchema::target_for(const JobColumn& column) const {
-  const PyType type = py_type_named(column.hints.at("data_type").get<std::string>());
-  const auto number = [&](const char* hint, int otherwise) {
-    const JobHints& given = hint_in(column.hints, hint);
-    return given.is_null() ? otherwise : given.get<int>();
-  };
-  CoercionTarget target{.type = type, .stored = DataType::of(static_cast<TypeName>(type))};
+  const PyType type = known_py_type(column.hints.at("data_type"));
+  const auto precision = hint_as<int>(column.hints, "precision");
+  CoercionTarget target{.type = type, .stored = hinted_type(type, column.hints)};
+  if (extract_.zoned_timestamps) target.stored.zoneless = false;
   bool is_held = true;
-  if (type == PyType::Decimal || type == PyType::Wei) {
-    target.stored = DataType::decimal(number("precision", max_decimal_digits),
-                                      number("scale", type == PyType::Wei ? 0 : 9));
+  if (target.stored.is(TypeName::Decimal)) {
     is_held = target.stored.precision <= max_decimal_digits && target.stored.scale >= 0 &&
               target.stored.scale <= target.stored.precision;
   } else if (type == PyType::Bigint) {
-    const auto bits = std::bit_ceil(static_cast<unsigned>(std::max(number("precision", 64), 8)));
-    target.stored.precision = bits < 64 ? static_cast<int>(bits) : 0;
-    is_held = bits <= 64;
+    is_held = precision.value_or(64) <= 64;
   } else if (type == PyType::Timestamp || type == PyType::Time) {
-    const int digits = std::max(number("precision", 6), 0);
+    const int digits = std::max(precision.value_or(6), 0);
     for (int digit = digits; digit < 6; ++digit) target.tick *= 10;
-    target.stored.zoneless = type == PyType::Timestamp && !extract_.zoned_timestamps &&
-                             hint_in(column.hints, "timezone") == false;
     is_held = !target.stored.zoneless || digits <= 9;
   }
   if (!is_held) {
@@ -298,11 +284,9 @@ std::optional<PyType> JobSchema::preferred_type(const std::string& column) const
 }
 
 bool JobSchema::has_default_hint(const std::string& hint, const std::string& column) const {
-  const auto patterns = default_hints_.find(hint);
-  return patterns != default_hints_.end() &&
-         std::ranges::any_of(patterns->second, [&](const std::regex& pattern) {
-           return std::regex_search(column, pattern);
-         });
+  return std::ranges::any_of(at_or_empty(default_hints_, hint), [&](const std::regex& pattern) {
+    return std::regex_search(column, pattern);
+  });
 }
 
 SchemaContract JobSchema::contract_of(const JobTable& table) const {

@@ -3,25 +3,16 @@
 // dlt's schema, as its normalize step uses and extends it. Whatever is not known to be harmless is
 // refused as a data error, so that dlt loads the package itself.
 
-#include <nlohmann/json.hpp>
-
 #include <map>
 #include <regex>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "dlt/coercion.hpp"
+#include "dlt/hints.hpp"
 #include "stowline/dlt.hpp"
 
 namespace stowline {
-
-using JobHints = nlohmann::ordered_json;
-
-/// Null if there is none.
-const JobHints& hint_in(const JobHints& hints, std::string_view name);
-/// Python's truth of a hint.
-bool has_hint(const JobHints& hints, const std::string& name);
 
 struct JobColumn {
   std::string name;
@@ -32,6 +23,7 @@ struct JobColumn {
   [[nodiscard]] bool is_nullable() const { return hint_in(hints, "nullable") != false; }
 };
 
+/// A column that the package adds to the schema.
 struct GainedColumn {
   std::string name;
   PyType type = PyType::Text;
@@ -53,12 +45,14 @@ struct JobTable {
 
   /// Null unless the column is complete.
   [[nodiscard]] const CoercionTarget* target_of(const std::string& column) const;
+  /// Whether no column is complete.
   [[nodiscard]] bool is_new() const;
   [[nodiscard]] bool has_seen_data() const;
   /// The columns with a hint, complete or not.
   [[nodiscard]] std::vector<std::string> columns_with(const std::string& hint) const;
 };
 
+/// Threads may share one while none of them changes it or its tables.
 class JobSchema {
  public:
   JobSchema(const std::string& json, DltExtract extract);

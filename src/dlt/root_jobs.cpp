@@ -203,14 +203,13 @@ std::optional<PackedLoad> RootJobs::normalize(const Path& stem, JobHints& tables
     if (is_written) check_columns(load, *table);
     JobHints gained = JobHints::array();
     for (const GainedColumn& column : table->gained) {
-      gained.push_back(
-          {{"name", column.name},
-           {"data_type", name_of(column.type)},
-           {"variant_of", column.variant_of.empty() ? JobHints() : JobHints(column.variant_of)}});
+      gained.push_back({{"name", column.name},
+                        {"data_type", name_of(column.type)},
+                        {"variant_of", null_if_empty(column.variant_of)}});
     }
     tables.push_back({{"name", table->name},
                       {"root", root_.name},
-                      {"parent", table->parent.empty() ? JobHints() : JobHints(table->parent)},
+                      {"parent", null_if_empty(table->parent)},
                       {"rows", rows},
                       {"has_job", is_written},
                       {"new_columns", std::move(gained)},

@@ -4,51 +4,33 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "dlt/hints.hpp"
 #include "ledger/ledger_format.hpp"
 
 namespace stowline {
 namespace {
 
-using OrderedEntry = nlohmann::ordered_json;
 using Parents = std::map<std::string, std::string>;
 
-template <class Value>
-std::optional<Value> hint_in(const OrderedEntry& entry, const char* name) {
-  const auto found = entry.find(name);
-  if (found == entry.end() || found->is_null()) return std::nullopt;
-  return found->get<Value>();
+DataType portable_type(const std::string& word, const JobHints& column) {
+  const auto named = py_type_named(word);
+  if (!named) fail(ErrorKind::Data, "dlt's schema has the unknown data_type {}", shown(word));
+  DataType type = hinted_type(*named, column);
+  if (type.is(TypeName::Decimal)) type.precision = std::min(type.precision, max_decimal_digits);
+  return type;
 }
 
-DataType portable_type(const std::string& word, const OrderedEntry& column) {
-  const auto precision = hint_in<int>(column, "precision");
-  if (word == "decimal" || word == "wei") {
-    return DataType::decimal(std::min(precision.value_or(max_decimal_digits), max_decimal_digits),
-                             hint_in<int>(column, "scale").value_or(word == "wei" ? 0 : 9));
-  }
-  if (word == "timestamp" && hint_in<bool>(column, "timezone") == false)
-    return DataType::zoneless_timestamp();
-  for (const int bits : {8, 16, 32}) {
-    if (word == "bigint" && precision.value_or(64) <= bits)
-      return {.name = TypeName::Bigint, .precision = bits};
-  }
-  for (int type = 0; type <= static_cast<int>(TypeName::Json); ++type) {
-    if (word == name_of(static_cast<TypeName>(type)))
-      return DataType::of(static_cast<TypeName>(type));
-  }
-  fail(ErrorKind::Data, "dlt's schema has the unknown data_type {}", shown(word));
-}
-
-DltTable table_in_schema(const std::string& name, OrderedEntry entry) {
-  DltTable table{.name = name, .parent = hint_in<std::string>(entry, "parent").value_or("")};
-  table.has_seen_data = entry.value(OrderedEntry::json_pointer("/x-normalizer/seen-data"), false);
+DltTable table_in_schema(const std::string& name, JobHints entry) {
+  DltTable table{.name = name, .parent = hint_as<std::string>(entry, "parent").value_or("")};
+  table.has_seen_data = entry.value(JobHints::json_pointer("/x-normalizer/seen-data"), false);
   for (const auto& [column, hints] : entry["columns"].items()) {
-    const auto word = hint_in<std::string>(hints, "data_type");
+    const auto word = hint_as<std::string>(hints, "data_type");
     if (!word) continue;
     table.columns.push_back({.portable = {.name = column,
                                           .type = portable_type(*word, hints),
-                                          .nullable = hint_in<bool>(hints, "nullable") != false},
+                                          .nullable = hint_as<bool>(hints, "nullable") != false},
                              .data_type = *word,
-                             .precision = hint_in<int>(hints, "precision"),
+                             .precision = hint_as<int>(hints, "precision"),
                              .hints = hints});
   }
   entry.erase("columns");
@@ -86,10 +68,10 @@ void link_chains(SchemaToStore& schema) {
   }
 }
 
-Parents roots_of_listed(const OrderedEntry& state, const char* list, const SchemaToStore& schema) {
+Parents roots_of_listed(const JobHints& state, const char* list, const SchemaToStore& schema) {
   Parents parents;
-  for (const OrderedEntry& table : hint_in<OrderedEntry>(state, list).value_or(OrderedEntry()))
-    parents[table.at("name")] = hint_in<std::string>(table, "parent").value_or("");
+  for (const JobHints& table : hint_in(state, list))
+    parents[table.at("name")] = hint_as<std::string>(table, "parent").value_or("");
   Parents roots;
   for (const auto& [name, parent] : parents) {
     if (is_bookkeeping_table({.name = name}))
@@ -107,14 +89,14 @@ Parents roots_of_listed(const OrderedEntry& state, const char* list, const Schem
 SchemaToStore read_schema_to_store(FileSystem& files, const Path& file) {
   SchemaToStore schema{.text = files.read(file)};
   try {
-    OrderedEntry document = OrderedEntry::parse(schema.text);
+    JobHints document = JobHints::parse(schema.text);
     schema.name = document.at("name");
     schema.hash = document.at("version_hash");
     schema.version = document.at("version");
     schema.engine_version = document.at("engine_version");
     for (const auto& [name, entry] : document.at("tables").items())
       schema.tables.emplace(name, table_in_schema(name, std::move(entry)));
-  } catch (const OrderedEntry::exception&) {
+  } catch (const JobHints::exception&) {
     fail(ErrorKind::Usage, "{} is not a schema as dlt stores it, in JSON", shown(file.string()));
   }
   for (const char* own : {ledger_table::loads, ledger_table::dlt_schemas}) {
@@ -127,10 +109,10 @@ SchemaToStore read_schema_to_store(FileSystem& files, const Path& file) {
 
 DltRefresh read_refresh(FileSystem& files, const Path& file, const SchemaToStore& schema) {
   try {
-    const OrderedEntry state = OrderedEntry::parse(files.read(file));
+    const JobHints state = JobHints::parse(files.read(file));
     return {.dropped = roots_of_listed(state, "dropped_tables", schema),
             .truncated = roots_of_listed(state, "truncated_tables", schema)};
-  } catch (const OrderedEntry::exception&) {
+  } catch (const JobHints::exception&) {
     fail(ErrorKind::Usage, "{} is not the state of a dlt package, in JSON", shown(file.string()));
   }
 }

@@ -212,3 +212,14 @@ def test_an_empty_job_ends_every_version(dlt: Any, tmp_path: Path) -> None:
         assert pipeline.declined == {}
     (row,) = contents(tmp_path)["t"]
     assert "('_dlt_valid_from', 0), ('_dlt_valid_to', 1)" in row
+
+
+def test_a_hint_holds_if_python_takes_it_for_true(dlt: Any, tmp_path: Path) -> None:
+    skipping = {"disposition": "merge", "strategy": "upsert", "skip_unchanged_rows": 1}
+    for name, factory in {"theirs": dlt.pipeline, "ours": stowline.pipeline}.items():
+        pipeline = pipeline_in(tmp_path / name, dlt, factory)
+        for a in 1, 2:
+            rows = [{"Key": 1, "a": 1}, {"Key": 2, "a": a}]
+            pipeline.run(dlt.resource(rows, name="t", write_disposition=skipping, **KEY))
+    assert pipeline.declined == {}
+    assert contents(tmp_path / "ours") == contents(tmp_path / "theirs")

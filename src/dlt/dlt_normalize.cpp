@@ -68,7 +68,7 @@ class ExtractNormalizer {
   const DltExtract& extract_;
   Budget budget_;
   std::map<std::string, std::vector<InputFile>> jobs_;
-  /// The one that is being worked on.
+  /// The table that is being worked on, for a refusal to name. `*` is the package as a whole.
   std::string table_ = "*";
 };
 

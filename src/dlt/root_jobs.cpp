@@ -4,9 +4,10 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "dlt/job_options.hpp"
+#include "dlt/row_typer.hpp"
 #include "dlt/segment_settler.hpp"
 #include "dlt/table_growth.hpp"
-#include "schema/write_mode.hpp"
+#include "schema/dlt_ids.hpp"
 
 namespace stowline {
 namespace {
@@ -19,9 +20,21 @@ Layout job_layout(const JobSurvey& survey, const JobTable& root) {
 }
 
 bool hashes_primary_key(const TableOptions& options) {
-  const WriteMode mode = write_mode(options);
-  return options.layout == Layout::Linked &&
-         (mode == WriteMode::Upsert || mode == WriteMode::InsertOnly || mode == WriteMode::Cdc);
+  return options.layout == Layout::Linked && dlt_root_id(options) == DltRootId::KeyHash;
+}
+
+[[noreturn]] void refuse_job_nulls(const JobTable& table, const std::string& column) {
+  fail(ErrorKind::Data, "the column {}.{} needs a value in every row", table.name, column);
+}
+
+JobHints gained_columns_json(const JobTable& table) {
+  JobHints columns = JobHints::array();
+  for (const GainedColumn& column : table.gained) {
+    columns.push_back({{"name", column.name},
+                       {"data_type", name_of(column.type)},
+                       {"variant_of", null_if_empty(column.variant_of)}});
+  }
+  return columns;
 }
 
 // dlt names these otherwise, or not at all.
@@ -99,7 +112,7 @@ void RootJobs::open_tables(const PackedLoad& load) {
 }
 
 // For an empty job, dlt normalizes a record with no fields, and writes nothing.
-void RootJobs::materialize() {
+void RootJobs::make_table_for_empty_job() {
   if (hashes_primary_key(options_)) fail(ErrorKind::Data, "an empty job has no key to hash");
   std::vector<GainedColumn> wanted;
   for (const char* name : {link::load_id, link::id}) {
@@ -120,7 +133,7 @@ void RootJobs::check_columns(const PackedLoad& load, const JobTable& table) cons
   const std::int64_t rows = load.rows_of(suffix);
   for (const auto& [name, column] : table.columns) {
     if (column.target && is_reserved_column(name, options_.layout)) {
-      const PyType own = name == link::list_index ? PyType::Bigint : PyType::Text;
+      const PyType own = link_column_type(name);
       const bool is_gained = find_by(table.gained, &GainedColumn::name, name) != nullptr;
       if (column.target->type != own ||
           (is_gained && run_.schema.preferred_type(name).value_or(own) != own))
@@ -134,7 +147,7 @@ void RootJobs::check_columns(const PackedLoad& load, const JobTable& table) cons
         options_.write_disposition.disposition == Disposition::Merge && !survey_.frame_nested)
       fail(ErrorKind::Data, "the key {}.{} is a double, which dlt may round", table.name, name);
     if (column.is_nullable() ? is_key && !column.target : !column.target || values[name] < rows)
-      fail(ErrorKind::Data, "the column {}.{} needs a value in every row", table.name, name);
+      refuse_job_nulls(table, name);
   }
 }
 
@@ -149,7 +162,7 @@ std::set<std::string> RootJobs::null_columns(const PackedLoad& load, const JobTa
   for (const std::string& name : names) {
     if (!survey_.frame_nested && !table.columns.contains(name) &&
         run_.schema.has_default_hint("not_null", name))
-      fail(ErrorKind::Data, "the column {}.{} needs a value in every row", table.name, name);
+      refuse_job_nulls(table, name);
   }
   return names;
 }
@@ -188,7 +201,8 @@ std::optional<PackedLoad> RootJobs::normalize(const Path& stem, JobHints& tables
                    .adds_id = adds_id,
                    .is_ordered = discards_rows()},
                   load);
-  if (load.records() == 0 && survey_.has_empty_job && !root_.has_seen_data()) materialize();
+  if (load.records() == 0 && survey_.has_empty_job && !root_.has_seen_data())
+    make_table_for_empty_job();
   const bool has_job = load.records() > 0 || survey_.has_empty_job || root_.has_seen_data() ||
                        survey_.frame_nested.has_value();
 
@@ -201,18 +215,12 @@ std::optional<PackedLoad> RootJobs::normalize(const Path& stem, JobHints& tables
     const bool is_written = table == &root_ ? has_job : rows > 0;
     if (!is_written && table->gained.empty()) continue;
     if (is_written) check_columns(load, *table);
-    JobHints gained = JobHints::array();
-    for (const GainedColumn& column : table->gained) {
-      gained.push_back({{"name", column.name},
-                        {"data_type", name_of(column.type)},
-                        {"variant_of", null_if_empty(column.variant_of)}});
-    }
     tables.push_back({{"name", table->name},
                       {"root", root_.name},
                       {"parent", null_if_empty(table->parent)},
                       {"rows", rows},
                       {"has_job", is_written},
-                      {"new_columns", std::move(gained)},
+                      {"new_columns", gained_columns_json(*table)},
                       {"null_columns", null_columns(load, *table)}});
   }
   if (!has_job) return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
-// dlt's normalize step for one root table: from its jobs to typed parts.
+// dlt's normalize step for one root table: from its jobs, the files that dlt extracted, to Parquet
+// files (parts) with dlt's column types. Whatever only dlt can do is refused as a data error.
 
 #include "dlt/job_files.hpp"
 #include "dlt/job_schema.hpp"
@@ -20,7 +21,8 @@ struct JobRun {
 
 class RootJobs {
  public:
-  /// Refuses what shows in the schema and the kinds of jobs, before any row is read.
+  /// Refuses what shows in the schema and the kinds of jobs, before any row is read. `run` must
+  /// outlive it.
   RootJobs(const JobRun& run, const std::string& table, std::vector<InputFile> jobs);
 
   /// Writes parts whose names start with `stem`, and adds the family's entries to `tables`, as the
@@ -31,10 +33,11 @@ class RootJobs {
   [[nodiscard]] PackedLoad pack(const Path& stem) const;
   [[nodiscard]] bool discards_rows() const;
   void open_tables(const PackedLoad& load);
-  void materialize();
+  void make_table_for_empty_job();
   void check_columns(const PackedLoad& load, const JobTable& table) const;
   [[nodiscard]] std::set<std::string> null_columns(const PackedLoad& load,
                                                    const JobTable& table) const;
+  /// Leaves the load with the schema's columns and no others, so that the commit infers nothing.
   void declare_all(PackedLoad& load) const;
   [[nodiscard]] std::string suffix_of(const JobTable& table) const;
 

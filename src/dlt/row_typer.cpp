@@ -36,6 +36,10 @@ bool is_plain_cast(PyType from, PyType to) {
 
 }  // namespace
 
+PyType link_column_type(std::string_view name) {
+  return name == link::list_index ? PyType::Bigint : PyType::Text;
+}
+
 bool is_plainly_fit(const LaneInfo& lane, const TypingRules& rules) {
   const CoercionTarget* target = rules.table.target_of(lane.column);
   if (target == nullptr || target->tick > 1 || may_be_variant(lane.column)) return false;
@@ -85,8 +89,7 @@ bool RowTyper::add_row(std::int64_t row) {
     const std::size_t own = wanted_.size();
     for (const std::string& name : rules_.links) {
       if (table.target_of(name) != nullptr) continue;
-      wanted_.push_back(
-          {.name = name, .type = name == link::list_index ? PyType::Bigint : PyType::Text});
+      wanted_.push_back({.name = name, .type = link_column_type(name)});
     }
     has_links_ = wanted_.size() == own;
   }

@@ -4,8 +4,6 @@
 // coerces the others, and applies the contract. Columns that plainly need none of that are not
 // read.
 
-#include <deque>
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,9 +26,13 @@ struct TypingRules {
   bool may_grow = false;
 };
 
+/// The type that dlt gives to a column such as `_dlt_id`.
+PyType link_column_type(std::string_view name);
+
 /// Whether every value of a column's only lane is stored as it is.
 bool is_plainly_fit(const LaneInfo& lane, const TypingRules& rules);
 
+/// One thread uses it, for one part.
 class RowTyper {
  public:
   /// `lanes` are those that are not plainly fit. New columns of one row are added in their order.

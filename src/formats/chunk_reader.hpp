@@ -24,7 +24,6 @@ class ChunkReader {
   void fill(Chunk& chunk);
 
   const std::vector<InputFile>* files_;
-
   Reading* reading_;
   std::size_t chunk_bytes_;
   std::size_t current_ = 0;

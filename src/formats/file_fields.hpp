@@ -5,6 +5,7 @@
 
 #include <arrow/type_fwd.h>
 
+#include <deque>
 #include <map>
 #include <set>
 #include <string>

@@ -35,8 +35,8 @@ const Column* CsvLoad::stored_column(const std::string& name) const {
   return stored_ ? stored_->columns.find(name) : nullptr;
 }
 
-ColumnHint CsvLoad::hint(const std::string& column) const {
-  return hints_.contains(column) ? hints_.at(column) : ColumnHint();
+const ColumnHint& CsvLoad::hint(const std::string& column) const {
+  return at_or_empty(hints_, column);
 }
 
 std::optional<DataType> CsvLoad::fixed_type(const std::string& column) const {

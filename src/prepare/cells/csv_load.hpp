@@ -35,7 +35,7 @@ class CsvLoad {
 
   /// The root's column as it is stored and will stay, or null.
   [[nodiscard]] const Column* stored_column(const std::string& name) const;
-  [[nodiscard]] ColumnHint hint(const std::string& column) const;
+  [[nodiscard]] const ColumnHint& hint(const std::string& column) const;
   /// The type that a hint declares, or else the stored one.
   [[nodiscard]] std::optional<DataType> fixed_type(const std::string& column) const;
   /// The columns of the primary key and the merge key.

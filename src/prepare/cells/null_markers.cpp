@@ -22,7 +22,7 @@ bool holds_no_words(const DataType& type) {
 bool has_null_markers(const CsvLoad& load, const std::string& column,
                       const std::vector<LaneInfo>& lanes) {
   if (find_by(lanes, &LaneInfo::kind, Kind::Text) == nullptr) return false;
-  const ColumnHint hint = load.hint(column);
+  const ColumnHint& hint = load.hint(column);
   // Any other text there deletes its row.
   if (hint.hard_delete) return true;
   if (const auto type = load.fixed_type(column)) return holds_no_words(*type);

@@ -137,7 +137,7 @@ void keep_keys_apart(CsvLoad& load, Findings& findings) {
   for (const auto& [key, lanes] : load.lanes()) {
     if (!load.keys().contains(key) || std::ranges::none_of(lanes, may_be_other_than_plain))
       continue;
-    const ColumnHint hint = load.hint(key);
+    const ColumnHint& hint = load.hint(key);
     auto type = load.fixed_type(key);
     if (!type && hint.partition && !ignores_unfit_partitions(options))
       type = DataType::of(TypeName::Bigint);

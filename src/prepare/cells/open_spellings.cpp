@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/csv/cell_spelling.hpp"
@@ -19,11 +20,6 @@ std::string mark_subject_of(const std::string& column) {
 }
 std::string dates_subject_of(const std::string& column) {
   return "dates of " + column;
-}
-
-std::string spelling_under(const Spellings& spellings, const std::string& subject) {
-  const auto found = spellings.find(subject);
-  return found == spellings.end() ? "" : found->second;
 }
 
 // What some files show together.
@@ -99,10 +95,10 @@ class SpellingSettler {
   std::optional<DecimalMark> settle_mark(const CsvForm& form, const std::string& column) {
     std::string word = by_header_.at(form.header).mark_of(column);
     const bool is_from_ledger = word.empty();
-    if (is_from_ledger) word = spelling_under(earlier_, mark_subject);
+    if (is_from_ledger) word = at_or_empty(earlier_, mark_subject);
     // Where either side's columns differ, only the same column tells.
     if (is_from_ledger && (word == mixed_marks || form.mark == mixed_marks))
-      word = spelling_under(earlier_, mark_subject_of(column));
+      word = at_or_empty(earlier_, mark_subject_of(column));
     for (const DecimalMark mark : {DecimalMark::Point, DecimalMark::Comma}) {
       if (word != mark_word(mark)) continue;
       note(form, column, "numbers have a decimal " + word, is_from_ledger);
@@ -115,7 +111,7 @@ class SpellingSettler {
     DateFormats formats = by_header_.at(form.header).dates.at(column);
     const bool is_from_ledger = std::popcount(formats) > 1;
     if (is_from_ledger)
-      formats &= date_formats_from_text(spelling_under(earlier_, dates_subject_of(column)));
+      formats &= date_formats_from_text(at_or_empty(earlier_, dates_subject_of(column)));
     if (std::popcount(formats) != 1) return 0;
     note(form, column, "dates are written " + date_formats_to_text(formats), is_from_ledger);
     return formats;

@@ -13,8 +13,10 @@ struct SampleRow {
   std::string text;
   std::int64_t line = 0;
   std::int64_t next_line = 0;
+  /// None if its quotes are not sound. `width` counts them even so.
   std::vector<std::string> cells;
   std::size_t width = 0;
+  /// How many cells are not blank.
   std::size_t filled = 0;
   CsvRow::Quotes quotes = CsvRow::Quotes::None;
   bool is_before_blank = false;

@@ -6,13 +6,11 @@
 #include <map>
 #include <set>
 
-#include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/csv/csv_facts.hpp"
 #include "formats/csv/csv_header.hpp"
 #include "formats/csv/csv_notes.hpp"
 #include "io/memory_stream.hpp"
-#include "schema/limit_errors.hpp"
 
 namespace stowline {
 namespace {
@@ -29,8 +27,9 @@ class Sniffer {
           std::ranges::count(sample_, '\n') + std::ranges::count(sample_, '\r') > 4)
         break;
     }
-    read_header();
+    layout_ = read_csv_columns(sample_, is_whole_, input_);
     if (layout_.columns.empty()) return std::move(layout_);
+    evidence_.resize(layout_.columns.size());
     gather(std::make_unique<MemoryStream>(sample_), is_whole_, /*until_settled=*/false);
     if (!is_whole_ && !is_settled()) {
       // A pipe cannot be read twice, so as much of it is looked at as memory allows.
@@ -48,103 +47,6 @@ class Sniffer {
     sample_ = text_.peek(size + 1);
     is_whole_ = sample_.size() <= size;
     sample_ = sample_.substr(0, size);
-  }
-
-  void require_table_text() const {
-    const std::string start = ascii_lower(trimmed(sample_.substr(0, 1024)));
-    // A cell may hold a NUL, but not a name, and no text has it among other control bytes.
-    const std::size_t nul = start.find('\0');
-    const bool is_in_header = nul < start.find_first_of("\r\n") && input_.given.header_line != 0;
-    if (sample_.starts_with('\0') || is_in_header ||
-        (nul != std::string::npos && start.find_first_of("\2\3\4\5\6\7") != std::string::npos)) {
-      fail_at(ErrorKind::Data, {input_.name},
-              "this has zero bytes, so it is no CSV text. Save it as CSV in UTF-8");
-    }
-    if (input_.given.header_line) return;
-    if (start.starts_with("<!doctype") || start.starts_with("<html") ||
-        start.starts_with("<?xml")) {
-      fail_at(ErrorKind::Data, {input_.name},
-              "this is HTML or XML, not CSV. If it is a download's error page, get the file again");
-    }
-    if (start.starts_with("{\"") || start.starts_with("[{\"")) {
-      fail_at(ErrorKind::Data, {input_.name}, "this looks like JSON, not CSV. Set format: json");
-    }
-  }
-
-  void read_header() {
-    const CsvOptions& given = input_.given;
-    require_table_text();
-    const CsvHeader header = find_csv_header(sample_, is_whole_, given, input_.expects_tabs);
-    if (!is_whole_ && header.next_line == header.line) {
-      fail_at(
-          ErrorKind::Data, {input_.name},
-          "no header ends within the first {} KiB, which is the limit for finding one. Check that "
-          "this is CSV, with a line break after each row",
-          sample_.size() >> 10U);
-    }
-    if (header.text.empty() && given.header_line > 1 && !trimmed(sample_).empty()) {
-      fail_at(ErrorKind::Data, {input_.name},
-              "the file ends before line {}, which csv: {{header_line: {}}} names. Give the "
-              "header's line",
-              *given.header_line, *given.header_line);
-    }
-    if (!header.is_sound || !std::ranges::all_of(header.cells, is_utf8)) {
-      fail_at(ErrorKind::Data, {input_.name, header.line},
-              "the header {}{}. Mend it, or name another with csv: {{header_line: N}}",
-              header.is_sound ? "is not valid UTF-8" : "has a quote out of place",
-              escape_advice(header.text, header.syntax));
-    }
-    if (header.rival_line != 0) {
-      const auto [upper, lower] = std::minmax(header.line, header.rival_line);
-      fail_at(ErrorKind::Data, {input_.name, upper},
-              "this line may be the header, or a title above a header on line {1}. Say which with "
-              "csv: {{header_line: {0}}} or {{header_line: {1}}}",
-              upper, lower);
-    }
-    if (header.cells.size() > limits::columns) {
-      fail_at(
-          ErrorKind::Data, {input_.name, header.line},
-          "the header passes the limit of 10,000 columns. Split the file, or check its separator");
-    }
-    const bool has_header = given.header_line != 0;
-    layout_ = {.syntax = header.syntax,
-               .first_data_line = has_header ? header.next_line : header.line,
-               .null_values = given.null_values,
-               .keeps_quoted_empty = given.quoted_empty == QuotedEmpty::Text};
-    if (header.cells.empty()) return;
-    if (has_header && header.cells.size() > 1) layout_.header_text = header.text;
-    if (!header.value_like_data.empty() && !given.header_line) doubt_header(header);
-    for (const std::string& note : notes_on_header(header, given)) input_.note(note);
-    for (const std::string& cell : header.cells)
-      add_column(has_header ? std::string(trimmed(cell)) : "");
-    evidence_.resize(layout_.columns.size());
-  }
-
-  void doubt_header(const CsvHeader& header) const {
-    if (!header.may_name_by_number) {
-      fail_at(ErrorKind::Data, {input_.name, header.line},
-              "this row has {} and looks like data, so the file may have no header. Say so "
-              "with csv: {{header_line: 0}}, or name the header with csv: {{header_line: {}}}",
-              excerpt(header.value_like_data), header.line);
-    }
-    input_.note(
-        fmt::format("line {} is the header, although it has numbers. If it is data, set "
-                    "csv: {{header_line: 0}}",
-                    header.line));
-  }
-
-  void add_column(const std::string& written) {
-    const std::string wanted =
-        written.empty() ? fmt::format("column_{}", layout_.columns.size() + 1) : written;
-    std::string name = wanted;
-    for (int copy = 2; !names_.insert(name).second; ++copy)
-      name = fmt::format("{}_{}", wanted, copy);
-    if (name != wanted)
-      input_.note(fmt::format("the header repeats {}, so column {} is {}", shown(wanted),
-                              layout_.columns.size() + 1, shown(name)));
-    const bool is_text = input_.is_declared_text && input_.is_declared_text(name);
-    layout_.columns.push_back(
-        {.name = name, .is_named = !written.empty(), .spelling = {.is_text = is_text}});
   }
 
   void gather(std::unique_ptr<ByteStream> text, bool is_whole, bool until_settled) {
@@ -286,7 +188,6 @@ class Sniffer {
   std::string_view sample_;
   bool is_whole_ = false;
   CsvLayout layout_;
-  std::set<std::string> names_;
   std::vector<SpellingEvidence> evidence_;
 };
 

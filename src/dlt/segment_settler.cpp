@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "dlt/row_typer.hpp"
 #include "normalize/row_ids.hpp"
-#include "prepare/cells/root_rewriter.hpp"
 #include "prepare/shape/segment_reader.hpp"
 #include "schema/dlt_ids.hpp"
 #include "schema/names.hpp"
@@ -170,6 +169,17 @@ class SegmentSettler {
     return {.info = {.column = link::id, .path = link::id}, .values = ids.render(numbers)};
   }
 
+  // The fields that belong to no lane: ids, and places in the input.
+  std::vector<NamedArray> other_fields(const Part& part) {
+    std::set<std::string> of_lanes;
+    for (const LaneInfo& lane : part.lanes) of_lanes.insert({lane.field, lane.spelling_field});
+    std::vector<NamedArray> fields;
+    for (const std::string& name : reader_.file(part).field_names()) {
+      if (!of_lanes.contains(name)) fields.push_back({name, reader_.field(part, name)});
+    }
+    return fields;
+  }
+
   [[nodiscard]] ArrayPtr renumbered_roots(const arrow::Array& root_rows) const {
     std::vector<std::int32_t> numbers(static_cast<std::size_t>(root_rows.length()));
     for (std::int64_t row = 0; row < root_rows.length(); ++row) {
@@ -183,7 +193,7 @@ class SegmentSettler {
 
   void rewrite(const Part& part, const std::vector<std::int64_t>& kept,
                const std::vector<Lane>& made, Part& settled) {
-    std::vector<NamedArray> fields = fields_outside_lanes(reader_, part);
+    std::vector<NamedArray> fields = other_fields(part);
     for (const LaneInfo& lane : settled.lanes) {
       for (const std::string& name : {lane.field, lane.spelling_field}) {
         if (!name.empty()) fields.push_back({name, reader_.field(part, name)});

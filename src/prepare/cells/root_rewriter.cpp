@@ -4,19 +4,9 @@
 
 #include <deque>
 
-namespace stowline {
+#include "schema/names.hpp"
 
-std::vector<NamedArray> fields_outside_lanes(SegmentReader& reader, const Part& part) {
-  std::set<std::string> of_lanes;
-  for (const auto* lanes : {&part.lanes, &part.null_markers}) {
-    for (const LaneInfo& lane : *lanes) of_lanes.insert({lane.field, lane.spelling_field});
-  }
-  std::vector<NamedArray> fields;
-  for (const std::string& name : reader.file(part).field_names()) {
-    if (!of_lanes.contains(name)) fields.push_back({name, reader.field(part, name)});
-  }
-  return fields;
-}
+namespace stowline {
 
 void RootRewriter::rebuild(const std::vector<Lane>& lanes, const NewValue& new_value) {
   const LaneInfo& first = lanes.front().info;
@@ -62,7 +52,13 @@ Part RootRewriter::write(FileSystem& files, const Path& file) {
   }
   for (const LaneInfo& info : old.null_markers) null_markers_.push_back(unchanged(info));
 
-  std::vector<NamedArray> fields = fields_outside_lanes(*reader_, old);
+  std::vector<NamedArray> fields;
+  // They are listed, as the file may also hold lanes that the part no longer has.
+  for (const char* name : {link::id, part_field::source, part_field::line, part_field::element,
+                           part_field::named, part_field::nulls}) {
+    if (reader_->has_field(old, name))
+      fields.push_back({.name = name, .array = reader_->field(old, name)});
+  }
   const auto add = [&](FinishedLane& lane, bool bears_column_name) {
     lane.info.field =
         bears_column_name ? lane.info.column : fmt::format("_stowline_lane_{}", fields.size());

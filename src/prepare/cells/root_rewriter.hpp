@@ -12,9 +12,6 @@
 
 namespace stowline {
 
-/// What a part must keep when its lanes are written again, such as ids and places in the input.
-std::vector<NamedArray> fields_outside_lanes(SegmentReader& reader, const Part& part);
-
 class RootRewriter {
  public:
   /// Gives what takes the place of a value in one of the column's lanes, or nothing for NULL.

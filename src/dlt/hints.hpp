@@ -29,7 +29,8 @@ const Json& hint_in(const Json& hints, std::string_view name) {
 template <class Json>
 bool has_hint(const Json& hints, std::string_view name) {
   const Json& hint = hint_in(hints, name);
-  return !hint.empty() && hint != false && hint != 0 && hint != "";
+  if (hint.is_string()) return !hint.template get<std::string>().empty();
+  return !hint.empty() && hint != false && hint != 0;
 }
 
 /// Nothing for a hint that is missing or null. One of another type throws `JobHints::exception`.

@@ -16,6 +16,15 @@ std::optional<JsonValue> unless_status(const Reply& reply, int status, std::stri
   return std::optional<JsonValue>(std::in_place, reply.value(doing));
 }
 
+// BigQuery keeps the results of queries and scripts in hidden datasets that only one user may read.
+// Their names are not documented, so one that is missed here is only looked into in vain.
+bool is_made_by_bigquery(std::string_view dataset) {
+  constexpr std::size_t shortest_key = 32;
+  const std::string_view prefix = dataset.starts_with("_script") ? "_script" : "_";
+  return dataset.starts_with(prefix) && dataset.size() >= prefix.size() + shortest_key &&
+         dataset.find_first_not_of("0123456789abcdef_", prefix.size()) == std::string_view::npos;
+}
+
 }  // namespace
 
 BigQueryClient::BigQueryClient(std::string project, const BigQuerySettings& settings,
@@ -31,16 +40,18 @@ std::string BigQueryClient::project_url(const std::string& project) const {
   return endpoint_ + "/bigquery/v2/projects/" + url_encoded(project);
 }
 
+std::string BigQueryClient::dataset_url(const DatasetRef& dataset) const {
+  return project_url(dataset.project) + "/datasets/" + url_encoded(dataset.name);
+}
+
 std::string BigQueryClient::table_url(const TableRef& table) const {
-  return fmt::format("{}/datasets/{}/tables/{}", project_url(table.dataset.project),
-                     url_encoded(table.dataset.name), url_encoded(table.name));
+  return dataset_url(table.dataset) + "/tables/" + url_encoded(table.name);
 }
 
 bool BigQueryClient::find_dataset(const DatasetRef& dataset) {
   if (dataset_resource(dataset) != nullptr) return true;
-  const auto found = unless_status(
-      api_.call({"GET", project_url(dataset.project) + "/datasets/" + url_encoded(dataset.name)}),
-      404, "read the dataset " + dataset.name);
+  const auto found = unless_status(api_.call({"GET", dataset_url(dataset)}), 404,
+                                   "read the dataset " + dataset.name);
   if (!found) return false;
   const std::string location = text_at(*found, "/location");
   if (!location.empty() && !location_.empty() && !equals_ignoring_case(location, location_)) {
@@ -86,8 +97,7 @@ std::optional<JsonValue> BigQueryClient::get_table(const TableRef& table) {
 
 std::vector<std::string> BigQueryClient::table_names(const DatasetRef& dataset) {
   std::vector<std::string> names;
-  for_each_page(fmt::format("{}/datasets/{}/tables?maxResults=1000", project_url(dataset.project),
-                            url_encoded(dataset.name)),
+  for_each_page(dataset_url(dataset) + "/tables?maxResults=1000",
                 "list the tables of " + dataset.name, [&](const JsonValue& page) {
                   for (const JsonValue& table : page.value("tables", JsonValue::array()))
                     names.push_back(text_at(table, "/tableReference/tableId"));
@@ -97,21 +107,22 @@ std::vector<std::string> BigQueryClient::table_names(const DatasetRef& dataset) 
 
 std::vector<std::string> BigQueryClient::dataset_names(const std::string& project) {
   std::vector<std::string> names;
-  for_each_page(project_url(project) + "/datasets?maxResults=1000",
+  // Without `all`, a dataset whose name starts with an underscore is left out.
+  for_each_page(project_url(project) + "/datasets?all=true&maxResults=1000",
                 "list the datasets of " + project, [&](const JsonValue& page) {
                   for (const JsonValue& dataset : page.value("datasets", JsonValue::array()))
                     names.push_back(text_at(dataset, "/datasetReference/datasetId"));
                 });
+  std::erase_if(names, is_made_by_bigquery);
   return names;
 }
 
 Reply BigQueryClient::try_insert_table(const JsonValue& resource) {
-  const std::string url = fmt::format("{}/datasets/{}/tables",
-                                      project_url(text_at(resource, "/tableReference/projectId")),
-                                      url_encoded(text_at(resource, "/tableReference/datasetId")));
+  const TableRef table = referenced_table(resource.at("tableReference"));
+  const std::string url = dataset_url(table.dataset) + "/tables";
   Reply reply =
       api_.call(json_request("POST", url, keys_.with_key(resource, api_.settings().kms_key)));
-  if (reply.ok()) keys_.note(referenced_table(resource.at("tableReference")), reply.body);
+  if (reply.ok()) keys_.note(table, reply.body);
   return reply;
 }
 

@@ -72,6 +72,7 @@ class BigQueryClient {
   /// What `find_dataset` has found, with no call. Null for a dataset that it has not found.
   [[nodiscard]] const JsonValue* dataset_resource(const DatasetRef& dataset) const;
 
+  /// Hidden ones too, but not those that BigQuery makes for itself.
   std::vector<std::string> dataset_names(const std::string& project);
 
   std::optional<JsonValue> get_table(const TableRef& table);
@@ -115,6 +116,7 @@ class BigQueryClient {
 
  private:
   [[nodiscard]] std::string project_url(const std::string& project) const;
+  [[nodiscard]] std::string dataset_url(const DatasetRef& dataset) const;
   [[nodiscard]] std::string job_url(std::string_view collection, const std::string& id,
                                     std::string_view action = {}) const;
   [[nodiscard]] JsonValue job_resource(const std::string& id, const JsonValue& configuration);

@@ -17,6 +17,7 @@ import emulator_books
 import geography
 import uvicorn
 from local_bigquery import app
+from local_bigquery.catalog import datasets
 from local_bigquery.engine import database
 from local_bigquery.jobs import load
 from local_bigquery.settings import settings
@@ -56,6 +57,19 @@ def keep_tables_in_memory() -> None:
     database.projects = lambda: list(database._attached)
 
 
+def list_the_dataset_main() -> None:
+    """DuckDB always has a schema `main`, so the emulator hides it, even when it has tables."""
+    all_others = datasets.list_
+
+    def list_(project, *conditions):
+        found = all_others(project, *conditions)
+        if database.objects(project, "main"):
+            found.append(datasets.get(project, "main"))
+        return sorted(found, key=lambda dataset: dataset.datasetReference.datasetId)
+
+    datasets.list_ = list_
+
+
 @app.post("/reset")
 def reset() -> None:
     """Empties the emulator, far faster than a restart would."""
@@ -83,6 +97,7 @@ def main() -> None:
     sys.modules.setdefault("pandas", None)
     keep_duckdb_offline(folder / "extensions")
     keep_tables_in_memory()
+    list_the_dataset_main()
     # It would decode Parquet's bytes as base64, which suits only the text formats.
     load._decoded = lambda expression, field: expression
     geography.register(database.connection())

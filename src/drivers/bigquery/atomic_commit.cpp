@@ -53,10 +53,8 @@ void AtomicCommit::price() {
 }
 
 std::vector<std::int64_t> AtomicCommit::run() {
-  std::set<TableRef> staged;
-  for (const Step& step : plan_.steps) staged.merge(staged_tables(reads_of(step)));
-  session_.upload(staged);
-  price();
+  session_.upload(staged_tables_of(plan_));
+  if (!session_.request.spending->limit) price();
   std::vector<std::int64_t> changed(plan_.steps.size());
   const bool has_dropped = drop_early(session_, plan_, changed);
   apply_schema_phase(session_, plan_);

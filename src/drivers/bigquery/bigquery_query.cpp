@@ -1,4 +1,7 @@
+// `stowline query` on BigQuery.
+
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "drivers/bigquery/resources.hpp"

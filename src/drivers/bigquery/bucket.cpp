@@ -7,7 +7,6 @@ namespace stowline {
 
 BucketObjects::BucketObjects(GoogleApi& api, const std::vector<std::filesystem::path>& files)
     : api_(&api), endpoint_(api.settings().storage_endpoint) {
-  while (endpoint_.ends_with('/')) endpoint_.pop_back();
   std::string place = api.settings().staging.substr(std::string_view("gs://").size());
   if (!place.ends_with('/')) place += '/';
   bucket_ = place.substr(0, place.find('/'));

@@ -29,15 +29,10 @@ bool is_made_by_bigquery(std::string_view dataset) {
 
 BigQueryClient::BigQueryClient(std::string project, const BigQuerySettings& settings,
                                std::stop_token stop)
-    : project_(std::move(project)),
-      api_(settings, std::move(stop)),
-      endpoint_(settings.endpoint),
-      location_(settings.location) {
-  while (endpoint_.ends_with('/')) endpoint_.pop_back();
-}
+    : project_(std::move(project)), api_(settings, std::move(stop)), location_(settings.location) {}
 
 std::string BigQueryClient::project_url(const std::string& project) const {
-  return endpoint_ + "/bigquery/v2/projects/" + url_encoded(project);
+  return api_.settings().endpoint + "/bigquery/v2/projects/" + url_encoded(project);
 }
 
 std::string BigQueryClient::dataset_url(const DatasetRef& dataset) const {

@@ -130,7 +130,6 @@ class BigQueryClient {
   GoogleApi api_;
   TableKeys keys_;
   std::atomic<bool> has_met_sandbox_ = false;
-  std::string endpoint_;
   std::string location_;
   mutable std::mutex datasets_mutex_;
   std::map<DatasetRef, JsonValue> datasets_;

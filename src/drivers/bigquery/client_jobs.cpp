@@ -93,7 +93,7 @@ EndedJob BigQueryClient::run_job(const std::string& id, JsonValue configuration,
     const Reply reply =
         media != nullptr
             ? upload(api_,
-                     fmt::format("{}/upload/bigquery/v2/projects/{}/jobs", endpoint_,
+                     fmt::format("{}/upload/bigquery/v2/projects/{}/jobs", api_.settings().endpoint,
                                  url_encoded(project_)),
                      resource, *media)
             : api_.call(json_request("POST", project_url(project_) + "/jobs", resource));

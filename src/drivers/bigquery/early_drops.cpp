@@ -21,13 +21,7 @@ bool drop_early(Session& session, const Plan& plan, std::vector<std::int64_t>& c
   if (tables.empty()) return false;
   // The transaction of a run that was killed may still be going. If it committed just before the
   // drop, its rows would be gone and its receipt would stay. Now either it fails, or this does.
-  for (const TableRef& root : roots) {
-    Journal journal(session, root);
-    JournalEntry turn{.load_id = plan.load_id, .operations = no_operations()};
-    turn.operations["records"] = journal.closing_operations({}, clears_cursors(plan, root));
-    journal.run(turn);
-    session.follow_own_turn(root);
-  }
+  for (const TableRef& root : roots) run_before_transaction(session, plan, root, no_operations());
   for_each_index(session.client->job_workers(), tables.size(),
                  [&](std::size_t i) { session.client->delete_table(tables[i]); });
   return true;

@@ -33,9 +33,8 @@ std::unique_ptr<Guard> guard_by_books(Session& session, const Plan& plan);
 /// books out of use, and locks and counts in the dataset's shared tables.
 std::unique_ptr<Guard> guard_by_shared_tables(Session& session, const Plan& plan);
 
-/// Whether `_stowline_locks` has the root's row.
-bool has_shared_lock(Catalog& catalog, const TableRef& root);
-/// Adds statements that guard one root by the shared tables, and with `locks` update that row.
+/// Adds statements that guard one root by the shared tables, and with `locks` update its row of
+/// `_stowline_locks`.
 void add_shared_checks(Session& session, const Plan& plan, const TableRef& root, bool locks,
                        Script& script);
 

@@ -16,7 +16,7 @@ class GuardByBooks final : public Guard {
     for (const TableRef& ref : plan.roots) {
       Root& root = roots_[ref];
       root.book = session.book_of(ref);
-      root.before = root.book.tally ? *root.book.tally : shared_tally(session.catalog, ref);
+      root.before = tally_of(session.catalog, root.book);
       root.after = root.before;
     }
     for (const Step& step : plan.steps) foresee(step);
@@ -78,7 +78,8 @@ class GuardByBooks final : public Guard {
     // least one of the two sees the other.
     Catalog fresh(session_.client.get());
     for (const Root* root : opened) {
-      if (!root->takes_shared_lock && has_shared_lock(fresh, root->book.root)) throw lost_race();
+      if (!root->takes_shared_lock && has_shared_row(fresh, ledger_table::locks, root->book.root))
+        throw lost_race();
     }
   }
 
@@ -118,7 +119,7 @@ class GuardByBooks final : public Guard {
   // Until now the shared tables have spoken for the root, so this once they are checked too.
   void open_book(Root& root, Script& script) {
     const RootBook& book = root.book;
-    root.takes_shared_lock = has_shared_lock(session_.catalog, book.root);
+    root.takes_shared_lock = has_shared_row(session_.catalog, ledger_table::locks, book.root);
     add_shared_checks(session_, plan_, book.root, root.takes_shared_lock, script);
     if (const SharedJournal journal(session_, book.root); !journal.is_closed()) {
       script.add_bookkeeping(journal.closing_row());

@@ -52,13 +52,14 @@ class GuardBySharedTables final : public Guard {
   }
 
  private:
+  // The transaction that takes a book out of use, and moves its cursors to the shared table.
   Script closing_of(const RootBook& book) {
     Script script(session_);
     script.add_bookkeeping(take_turn_sql(session_.dialect, book, {{"receipts", Literal()}}),
                            {book.slot(head_slot)}, &book.table, Purpose::Lock);
     if (!book.tally || !book.tally->cursor_turn) return script;
     // A journal entry that clears cursors cannot delete those in the shared table.
-    if (!shared_tally(session_.catalog, book.root).cursor_turn) {
+    if (has_shared_row(session_.catalog, ledger_table::cursors, book.root)) {
       script.add_bookkeeping(Delete{{book.root.dataset, ledger_table::cursors},
                                     text_is("root_table", {book.root.name})});
     }
@@ -74,7 +75,7 @@ class GuardBySharedTables final : public Guard {
   void add_lock_rows() {
     std::map<TableRef, std::vector<Row>> missing;
     for (const TableRef& root : plan_.roots) {
-      if (has_shared_lock(session_.catalog, root)) continue;
+      if (has_shared_row(session_.catalog, ledger_table::locks, root)) continue;
       missing[{root.dataset, ledger_table::locks}].push_back(
           {Literal::of_text(root.name), Literal::of_integer(ledger_format_version)});
     }
@@ -94,13 +95,6 @@ class GuardBySharedTables final : public Guard {
 
 std::unique_ptr<Guard> guard_by_shared_tables(Session& session, const Plan& plan) {
   return std::make_unique<GuardBySharedTables>(session, plan);
-}
-
-bool has_shared_lock(Catalog& catalog, const TableRef& root) {
-  return !catalog
-              .select({.from = {{root.dataset, ledger_table::locks}},
-                       .where = text_is("root_table", {root.name})})
-              .empty();
 }
 
 void add_shared_checks(Session& session, const Plan& plan, const TableRef& root, bool locks,

@@ -68,9 +68,7 @@ void take_turn(Session& session, const std::string& job_id, const TableRef& tabl
 }
 
 Journal::Journal(Session& session, const TableRef& root)
-    : session_(session),
-      book_(session.book_of(root)),
-      tally_(book_.tally ? *book_.tally : shared_tally(session.catalog, root)) {}
+    : session_(session), book_(session.book_of(root)), tally_(tally_of(session.catalog, book_)) {}
 
 std::optional<JournalEntry> Journal::unfinished() {
   if (!book_.unfinished_operations.empty()) {
@@ -240,6 +238,15 @@ void Journal::finish(const JournalEntry& entry) {
          error.reason(), book_.root.name);
   }
   session_.client->tidy_tables(staging_of(entry));
+}
+
+void run_before_transaction(Session& session, const Plan& plan, const TableRef& root,
+                            JsonValue operations) {
+  Journal journal(session, root);
+  // The old cursor would pass over records that the new tables lack.
+  operations["records"] = journal.closing_operations({}, clears_cursors(plan, root));
+  journal.run({.load_id = plan.load_id, .operations = std::move(operations)});
+  session.follow_own_turn(root);
 }
 
 }  // namespace stowline

@@ -61,6 +61,9 @@ class Journal {
 JsonValue no_operations();
 /// Whether the plan takes all of a root's cursors away.
 bool clears_cursors(const Plan& plan, const TableRef& root);
+/// Runs an entry that has no receipt, in a turn of its own. The plan's transaction takes the next.
+void run_before_transaction(Session& session, const Plan& plan, const TableRef& root,
+                            JsonValue operations);
 
 /// The start of the job ids under which loads compete for a turn in the table with this resource.
 std::string turn_job_id(const JsonValue& table, const TableRef& root, std::int64_t turn);

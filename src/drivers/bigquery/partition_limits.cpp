@@ -73,22 +73,15 @@ Predicate conditions_on_staged_rows(const Relation& staged, const Predicate& whe
 }
 
 PartitionSet partitions_filled(Stager& stager, const Partitioning& partitioning,
-                               const DataType& type, Select rows) {
-  rows.outputs = {{.column = partitioning.column,
-                   .function = Output::Function::PartitionMember,
-                   .rule = partitioning.rule,
-                   .type = type}};
-  rows.where = conditions_on_staged_rows(rows.from, rows.where);
-  rows.distinct = true;
-  PartitionSet found(partitioning, type);
+                               const DataType& type, const Select& rows) {
   try {
-    stager.select_locally(rows, [&](const Row& row) { found.add(row.front()); });
+    return stager.partitions(rows.from.table, partitioning, type,
+                             conditions_on_staged_rows(rows.from, rows.where));
   } catch (const Error& error) {
     // A user's condition may be one that only BigQuery understands.
     if (!is_bad_sql(error)) throw;
     return stager.partitions(rows.from.table, partitioning, type);
   }
-  return found;
 }
 
 void check_expiry_of(Session& session, const Plan& plan, const Table& table,

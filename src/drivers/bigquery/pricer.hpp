@@ -28,6 +28,10 @@ class Pricer {
   void estimate_ahead(const Steps& steps);
   void estimate_ahead(const std::vector<Read>& reads);
 
+  [[nodiscard]] StatementReport price(const Step& step) {
+    return price(step, dialect_->statement(step));
+  }
+  /// For a step that is carried out by another statement than its usual one.
   [[nodiscard]] StatementReport price(const Step& step, std::string sql);
   [[nodiscard]] StatementReport price(const Select& query);
   /// Fills in the cost of a statement that makes these reads.

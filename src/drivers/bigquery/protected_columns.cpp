@@ -6,7 +6,6 @@
 #include "drivers/bigquery/resources.hpp"
 #include "drivers/bigquery/schema_phase.hpp"
 #include "drivers/bigquery/table_governance.hpp"
-#include "plan/reads.hpp"
 
 namespace stowline {
 namespace {
@@ -34,8 +33,7 @@ std::vector<std::string> protected_columns_of(Session& session, const Plan& plan
 }
 
 void warn_of_untagged_staging(Session& session, const Plan& plan) {
-  std::set<TableRef> staged;
-  for (const Step& step : plan.steps) staged.merge(staged_tables(reads_of(step)));
+  const std::set<TableRef> staged = staged_tables_of(plan);
   std::vector<std::string> exposed;
   for (const Table& target : plan.tables) {
     if (!staged.contains(target.ref)) continue;

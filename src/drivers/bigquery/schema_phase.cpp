@@ -31,8 +31,7 @@ void report_schema_phase(Session& session, const Plan& plan) {
   const std::set<TableRef> swapped = swapped_tables(plan);
   for (const Step& step : plan.steps) {
     if (is_in_schema_phase(step, swapped))
-      session.activity.statements.push_back(
-          session.pricer.price(step, session.dialect.statement(step)));
+      session.activity.statements.push_back(session.pricer.price(step));
   }
 }
 
@@ -40,8 +39,7 @@ void report_governance_of_recreated(Session& session, const Plan& plan) {
   const std::set<TableRef> swapped = swapped_tables(plan);
   const auto add = [&](Step::Action action) {
     const Step step{.action = std::move(action), .purpose = Purpose::Describe};
-    session.activity.statements.push_back(
-        session.pricer.price(step, session.dialect.statement(step)));
+    session.activity.statements.push_back(session.pricer.price(step));
   };
   for (const Table& table : plan.tables) {
     if (!swapped.contains(table.ref)) continue;

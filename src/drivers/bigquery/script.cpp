@@ -46,7 +46,7 @@ void Script::add(const Step& step) {
 
 void Script::add_bookkeeping(Step::Action action, Purpose purpose) {
   const Step step{.action = std::move(action), .purpose = purpose, .bookkeeping = true};
-  lines_.push_back({session_->pricer.price(step, session_->dialect.statement(step))});
+  lines_.push_back({session_->pricer.price(step)});
   tables_.insert(*step.table());
 }
 
@@ -66,8 +66,7 @@ std::string Script::sql() const {
 std::int64_t Script::price() {
   bytes_estimated_ = 0;
   for (Line& line : lines_) {
-    if (line.step != nullptr)
-      line.statement = session_->pricer.price(*line.step, session_->dialect.statement(*line.step));
+    if (line.step != nullptr) line.statement = session_->pricer.price(*line.step);
     bytes_estimated_ += line.statement.bytes_estimated.value_or(0);
   }
   return bytes_estimated_;

@@ -46,7 +46,7 @@ std::optional<JournalEntry> SharedJournal::unfinished() {
   const Select of_load{
       .from = {{root_.dataset, ledger_table::receipts}},
       .where = text_is("root_table", {root_.name}) && text_is("load_id", {load_id})};
-  if (last[ReceiptsBefore].integer() < shared_tally(session_.catalog, root_).receipts ||
+  if (last[ReceiptsBefore].integer() < std::ssize(shared_receipts(session_.catalog, root_).rows) ||
       !session_.catalog.select(of_load).empty())
     return std::nullopt;
   return JournalEntry{.load_id = load_id,
@@ -94,14 +94,17 @@ InsertValues shared_receipts(Catalog& catalog, const TableRef& root) {
   return receipts;
 }
 
-Tally shared_tally(Catalog& catalog, const TableRef& root) {
+bool has_shared_row(Catalog& catalog, const char* table, const TableRef& root) {
+  const Select of_root{.from = {{root.dataset, table}},
+                       .where = text_is("root_table", {root.name})};
+  return !catalog.select(of_root).empty();
+}
+
+Tally tally_of(Catalog& catalog, const RootBook& book) {
+  if (book.tally) return *book.tally;
   Tally tally;
-  tally.add(shared_receipts(catalog, root));
-  if (catalog
-          .select({.from = {{root.dataset, ledger_table::cursors}},
-                   .where = text_is("root_table", {root.name})})
-          .empty())
-    tally.cursor_turn = 0;
+  tally.add(shared_receipts(catalog, book.root));
+  if (!has_shared_row(catalog, ledger_table::cursors, book.root)) tally.cursor_turn = 0;
   return tally;
 }
 

@@ -41,8 +41,10 @@ class SharedJournal {
 
 /// A root's rows in `_stowline_receipts`.
 InsertValues shared_receipts(Catalog& catalog, const TableRef& root);
-/// What the shared tables say of a root, as its book would.
-Tally shared_tally(Catalog& catalog, const TableRef& root);
+/// Whether the shared table of this name, such as `_stowline_locks`, has a row of the root's.
+bool has_shared_row(Catalog& catalog, const char* table, const TableRef& root);
+/// The book's tally or, while the book is not in use, what the shared tables say in its place.
+Tally tally_of(Catalog& catalog, const RootBook& book);
 /// Whether another load has taken a turn since the book was read, when the root had this many
 /// receipts. It asks BigQuery afresh, and may be called from several threads.
 bool has_moved(BigQueryClient& client, const RootBook& book, std::int64_t receipts);

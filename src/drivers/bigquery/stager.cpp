@@ -8,6 +8,7 @@
 #include "drivers/bigquery/resources.hpp"
 #include "drivers/bigquery/staging_probes.hpp"
 #include "io/shared_files.hpp"
+#include "plan/reads.hpp"
 #include "schema/calendar.hpp"
 
 namespace stowline {
@@ -83,13 +84,14 @@ std::int64_t Stager::logical_bytes(const TableRef& table, const std::set<std::st
 }
 
 PartitionSet Stager::partitions(const TableRef& table, const Partitioning& partitioning,
-                                const DataType& type) {
+                                const DataType& type, const Predicate& where) {
   PartitionSet found(partitioning, type);
   select_locally({.from = {table, true},
                   .outputs = {{.column = partitioning.column,
                                .function = Output::Function::PartitionMember,
                                .rule = partitioning.rule,
                                .type = type}},
+                  .where = where,
                   .distinct = true},
                  [&](const Row& row) { found.add(row.front()); });
   return found;
@@ -201,6 +203,12 @@ void Stager::upload(const std::set<TableRef>& tables, const std::function<void()
   for_each_index(client_->job_workers(), waiting.size(), [&](std::size_t i) {
     load_files(*waiting[i].first, waiting[i].second.at("schema"));
   });
+}
+
+std::set<TableRef> staged_tables_of(const Plan& plan) {
+  std::set<TableRef> staged;
+  for (const Step& step : plan.steps) staged.merge(staged_tables(reads_of(step)));
+  return staged;
 }
 
 }  // namespace stowline

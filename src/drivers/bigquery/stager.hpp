@@ -39,8 +39,9 @@ class Stager {
   }
   /// The size that BigQuery bills for reading these columns; with none named, all of them.
   std::int64_t logical_bytes(const TableRef& table, const std::set<std::string>& columns);
+  /// The partitions that the staged rows fall into, of those rows that meet the condition.
   PartitionSet partitions(const TableRef& table, const Partitioning& partitioning,
-                          const DataType& type);
+                          const DataType& type, const Predicate& where = {});
 
   /// Every table that has staged rows.
   [[nodiscard]] std::set<TableRef> tables() const;
@@ -85,5 +86,8 @@ class Stager {
   std::map<TableRef, Entry> entries_;
   std::set<TableRef> created_;
 };
+
+/// The tables whose staged rows the plan's steps read.
+std::set<TableRef> staged_tables_of(const Plan& plan);
 
 }  // namespace stowline

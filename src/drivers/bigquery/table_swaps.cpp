@@ -97,20 +97,16 @@ JsonValue TableSwaps::operations_of(const Swap& swap) {
 }
 
 void TableSwaps::swap_family(const TableRef& root) {
-  JournalEntry entry{.load_id = plan_.load_id, .operations = no_operations()};
+  JsonValue operations = no_operations();
   for (const Swap& swap : swaps_) {
     if (swap.drop->root != root) continue;
-    entry.operations["tables"].push_back(operations_of(swap));
+    operations["tables"].push_back(operations_of(swap));
     if (swap.target == nullptr) continue;
-    entry.operations["staging"].push_back(swap.successor.name);
-    entry.operations["staging_dataset"] = swap.successor.dataset.name;
+    operations["staging"].push_back(swap.successor.name);
+    operations["staging_dataset"] = swap.successor.dataset.name;
   }
-  if (entry.operations["tables"].empty()) return;
-  Journal journal(session_, root);
-  // The old cursor would pass over records that the new table lacks.
-  entry.operations["records"] = journal.closing_operations({}, clears_cursors(plan_, root));
-  journal.run(entry);
-  session_.follow_own_turn(root);
+  if (!operations["tables"].empty())
+    run_before_transaction(session_, plan_, root, std::move(operations));
 }
 
 void TableSwaps::put_in_place(std::vector<std::int64_t>& changed) {
@@ -124,9 +120,7 @@ void TableSwaps::put_in_place(std::vector<std::int64_t>& changed) {
 
 void TableSwaps::report() const {
   auto& statements = session_.activity.statements;
-  const auto add = [&](const Step& step) {
-    statements.push_back(session_.pricer.price(step, session_.dialect.statement(step)));
-  };
+  const auto add = [&](const Step& step) { statements.push_back(session_.pricer.price(step)); };
   for (const Swap& swap : swaps_) {
     if (swap.target == nullptr) continue;
     Table successor = *swap.target;

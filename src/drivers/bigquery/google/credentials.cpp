@@ -4,7 +4,6 @@
 #include <google/cloud/oauth2/access_token_generator.h>
 #include <nlohmann/json.hpp>
 
-#include <cstdlib>
 #include <utility>
 
 #include "base/environment.hpp"

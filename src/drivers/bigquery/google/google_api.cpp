@@ -62,8 +62,12 @@ GoogleApi::GoogleApi(const BigQuerySettings& settings, std::stop_token stop)
       stop_(std::move(stop)),
       http_(find_ca_file(settings.ca_file)),
       credentials_(settings.credentials, find_ca_file(settings.ca_file)) {
+  for (std::string* url :
+       {&settings_.endpoint, &settings_.storage_endpoint, &settings_.iam_endpoint}) {
+    while (url->ends_with('/')) url->pop_back();
+  }
   if (!settings.impersonate_service_account.empty())
-    impersonation_.emplace(settings.iam_endpoint, settings.impersonate_service_account);
+    impersonation_.emplace(settings_.iam_endpoint, settings.impersonate_service_account);
   if (settings_.quota_project.empty())
     settings_.quota_project = first_variable({"GOOGLE_CLOUD_QUOTA_PROJECT"});
 }

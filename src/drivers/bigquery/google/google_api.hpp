@@ -57,6 +57,7 @@ class GoogleApi {
   [[nodiscard]] Backoff backoff() const;
   /// For asking after a job, which may run for hours.
   [[nodiscard]] Backoff polling() const;
+  /// No endpoint in them ends in a slash.
   [[nodiscard]] const BigQuerySettings& settings() const { return settings_; }
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 

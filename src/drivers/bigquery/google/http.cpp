@@ -3,8 +3,6 @@
 #include <curl/curl.h>
 
 #include <array>
-#include <cstdlib>
-#include <filesystem>
 #include <utility>
 
 #include "base/fail.hpp"

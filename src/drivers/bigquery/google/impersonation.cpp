@@ -8,9 +8,7 @@
 namespace stowline {
 
 Impersonation::Impersonation(std::string endpoint, std::string account)
-    : endpoint_(std::move(endpoint)), account_(std::move(account)) {
-  while (endpoint_.ends_with('/')) endpoint_.pop_back();
-}
+    : endpoint_(std::move(endpoint)), account_(std::move(account)) {}
 
 std::string Impersonation::token(const std::function<Reply(HttpRequest&)>& send_as_caller) {
   const std::scoped_lock lock(mutex_);

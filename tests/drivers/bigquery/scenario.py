@@ -18,6 +18,9 @@ DAY_1, DAY_2, DAY_3 = "2026-10-01", "2026-10-02", "2026-10-03"
 PARTITIONED = {"columns": {"day": {"partition": True}}}
 REPLACE_PARTITIONS = {"write_disposition": {"strategy": "replace-partitions"}}
 BY_DAY = PARTITIONED | REPLACE_PARTITIONS
+REPLACE = {"write_disposition": "replace"}
+RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
+OFFLINE = ["--dry-run", "--offline"]
 # The emulator always has the default dataset, `main`.
 NEW_DATASET = "shop"
 CHUNK = 256 * 1024
@@ -28,6 +31,11 @@ STAGING = "_stowline_staging_"
 def order(number: int, day: str | None, *skus: str, **fields: Any) -> Row:
     lines = {"lines": [{"sku": sku} for sku in skus]} if skus else {}
     return {"id": number, "day": day, **lines, **fields}
+
+
+# Replacing the days of NEW keeps only the first of OLD, and leaves the third day with no lines.
+OLD = [order(1, DAY_1, "kept"), order(2, DAY_2, "old", "older"), order(3, DAY_3, "old")]
+NEW = [order(4, DAY_2, "new", "newer"), order(5, DAY_3)]
 
 
 def assert_orders(warehouse: Warehouse, orders: list[Row], lines_have_day: bool = True) -> None:

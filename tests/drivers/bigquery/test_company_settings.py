@@ -13,6 +13,7 @@ from drivers.bigquery.messages import Reply, Request
 from drivers.bigquery.proxy import Proxy
 from drivers.bigquery.scenario import (
     MODES,
+    RECREATE,
     STAGING,
     client_flags,
     client_settings,
@@ -28,7 +29,6 @@ KEY = "projects/vault/locations/us/keyRings/ring/cryptoKeys/loads"
 OWN_KEY = "projects/vault/locations/us/keyRings/ring/cryptoKeys/own"
 RESERVATION = "projects/admin/locations/US/reservations/etl"
 ROBOT = "robot@stowline-test.iam.invalid"
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
 
 
 def made_tables(proxy: Proxy, since: int = 0) -> list[dict]:

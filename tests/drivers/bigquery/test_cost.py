@@ -15,6 +15,7 @@ from drivers.bigquery.scenario import (
     DAY_3,
     MODES,
     NEW_DATASET,
+    OFFLINE,
     PARTITIONED,
     REPLACE_PARTITIONS,
     assert_orders,
@@ -27,7 +28,6 @@ from drivers.bigquery.scenario import (
 from drivers.bigquery.syntax import Syntax
 
 MINIMUM = 10 * 2**20
-OFFLINE = ["--dry-run", "--offline"]
 OLD = [order(1, DAY_1, "a"), order(2, DAY_2, "b"), order(3, DAY_3, "c")]
 MERGE = PARTITIONED | {"primary_key": "id", "write_disposition": "merge"}
 DEEP_ORDERS = [

@@ -9,7 +9,6 @@ import itertools
 import os
 import random
 import re
-import shutil
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -19,6 +18,13 @@ from harness.backend import Row
 from harness.warehouse import Warehouse
 
 from drivers.bigquery.faults import FAULTS, Exchange, Match
+from drivers.bigquery.outages import (
+    appends_to,
+    copies_to,
+    is_transaction,
+    load_into_outage,
+    stages_rows,
+)
 from drivers.bigquery.proxy import Proxy
 from drivers.bigquery.scenario import (
     BOOK,
@@ -28,9 +34,10 @@ from drivers.bigquery.scenario import (
     DAY_2,
     DAY_3,
     MODES,
+    NEW,
     NEW_DATASET,
+    OLD,
     PARTITIONED,
-    STAGING,
     assert_orders,
     begins_entry,
     client_settings,
@@ -53,9 +60,6 @@ PADDING = base64.b64encode(random.Random(0).randbytes(CHUNK + 50_000)).decode()
 VARYING = re.compile(r"\d{10}_[0-9a-f]{12}|(?<=_)[0-9a-f]{32}_\d+|(?<=%24)\d\d+|(?<=datasets/)\w+")
 # A signature, and which of the exchanges that have it.
 Call = tuple[str, int]
-
-OLD = [order(1, DAY_1, "kept"), order(2, DAY_2, "old", "older"), order(3, DAY_3, "old")]
-NEW = [order(4, DAY_2, "new", "newer"), order(5, DAY_3)]
 
 
 @pytest.fixture(params=MODES)
@@ -191,43 +195,6 @@ def test_a_first_load_has_each_call_fail_once(
 # Outages
 
 
-def stages_rows(exchange: Exchange) -> bool:
-    return job_target(exchange, "load").startswith(STAGING)
-
-
-def copies_to(table: str) -> Match:
-    return lambda exchange: job_target(exchange, "copy").partition("$")[0] == table
-
-
-def appends_to(table: str) -> Match:
-    return lambda exchange: job_target(exchange, "load") == table
-
-
-def is_transaction(exchange: Exchange) -> bool:
-    return exchange.is_transaction
-
-
-def load_into_outage(
-    bigquery: Warehouse, proxy: Proxy, begins: Match, takes_effect: bool, options: dict = BY_DAY
-) -> None:
-    """BigQuery goes down at an exchange, or just after it, and the work folder is then lost."""
-    has_begun = False
-
-    def is_down(exchange: Exchange) -> bool:
-        nonlocal has_begun
-        has_begun = has_begun or begins(exchange)
-        return has_begun
-
-    proxy.faults.fail("503", match=is_down, onward=True)
-    if takes_effect:
-        proxy.faults.fail("drop", match=begins)
-    client_settings(bigquery)["retry_timeout"] = 0.05
-    assert bigquery.load(NEW, options, trx_id="new", status=3).report["status"] == "failed"
-    del client_settings(bigquery)["retry_timeout"]
-    proxy.faults.heal()
-    shutil.rmtree(bigquery.state_home)
-
-
 @pytest.mark.parametrize(
     ("begins", "takes_effect", "has_landed"),
     [(stages_rows, True, False), (is_transaction, False, False), (is_transaction, True, True)],
@@ -250,10 +217,10 @@ def test_an_outage_leaves_an_atomic_load_whole_or_absent(
 
 
 @pytest.fixture
-def free(bigquery: Warehouse) -> Warehouse:
-    bigquery.backend.settings["commit"] = "free"
-    bigquery.load(OLD, BY_DAY, trx_id="old")
-    return bigquery
+def free(free: Warehouse) -> Warehouse:
+    """Here it has had one load already."""
+    free.load(OLD, BY_DAY, trx_id="old")
+    return free
 
 
 def test_an_outage_in_staging_touches_no_table_of_a_free_load(

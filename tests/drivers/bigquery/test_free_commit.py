@@ -16,7 +16,11 @@ from drivers.bigquery.scenario import (
     DAY_2,
     DAY_3,
     MODES,
+    NEW,
+    OLD,
     PARTITIONED,
+    RECREATE,
+    REPLACE,
     REPLACE_PARTITIONS,
     STAGING,
     assert_orders,
@@ -33,17 +37,6 @@ from drivers.bigquery.scenario import (
     table_path,
     writes,
 )
-
-OLD = [order(1, DAY_1, "a"), order(2, DAY_2, "b", "c"), order(3, DAY_3, "d")]
-NEW = [order(4, DAY_2, "e"), order(5, DAY_3)]
-REPLACE = {"write_disposition": "replace"}
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
-
-
-@pytest.fixture
-def free(bigquery: Warehouse) -> Warehouse:
-    bigquery.backend.settings["commit"] = "free"
-    return bigquery
 
 
 def load_for_nothing(
@@ -120,7 +113,7 @@ def test_days_are_replaced_even_where_a_nested_table_has_no_rows(
 ) -> None:
     guarded = BY_DAY | {"require_partition_filter": True}
     load_for_nothing(free, proxy, OLD, guarded)
-    assert load_for_nothing(free, proxy, NEW, guarded) == {"t": (2, 2), "t__lines": (3, 1)}
+    assert load_for_nothing(free, proxy, NEW, guarded) == {"t": (2, 2), "t__lines": (3, 2)}
     assert_orders(free, [OLD[0], *NEW])
     load_for_nothing(free, proxy, [order(6, DAY_1)], guarded)
     assert_orders(free, [order(6, DAY_1), *NEW])

@@ -10,13 +10,18 @@ from harness.warehouse import Warehouse
 
 from drivers.bigquery.faults import Exchange, Match
 from drivers.bigquery.messages import project_path
+from drivers.bigquery.outages import copies_to, is_transaction, load_into_outage
 from drivers.bigquery.proxy import Proxy
 from drivers.bigquery.scenario import (
     BOOK,
     BY_DAY,
     DAY_1,
     DAY_2,
+    NEW,
+    OFFLINE,
+    OLD,
     PARTITIONED,
+    RECREATE,
     assert_orders,
     begins_entry,
     job_target,
@@ -27,19 +32,10 @@ from drivers.bigquery.scenario import (
     start_load,
     stored_trees,
 )
-from drivers.bigquery.test_faults import NEW, OLD, copies_to, is_transaction, load_into_outage
 
 pytestmark = pytest.mark.slow
 
 MIB = 2**20
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
-OFFLINE = ["--dry-run", "--offline"]
-
-
-@pytest.fixture
-def free(bigquery: Warehouse) -> Warehouse:
-    bigquery.backend.settings["commit"] = "free"
-    return bigquery
 
 
 def load_under_another_project(free: Warehouse, trx_id: str, status: int) -> str:

@@ -11,6 +11,8 @@ from drivers.bigquery.scenario import (
     BY_DAY,
     NEW_DATASET,
     PARTITIONED,
+    RECREATE,
+    REPLACE,
     order,
     resource,
     stored_trees,
@@ -19,8 +21,6 @@ from drivers.bigquery.scenario import (
 )
 
 KEY = "projects/vault/locations/us/keyRings/ring/cryptoKeys/own"
-REPLACE = {"write_disposition": "replace"}
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
 POLICY = {ROW_POLICIES: [{"filterPredicate": "id > 1"}]}
 
 

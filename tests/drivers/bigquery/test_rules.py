@@ -13,7 +13,9 @@ from drivers.bigquery.messages import project_path
 from drivers.bigquery.proxy import Proxy
 from drivers.bigquery.scenario import (
     DAY_1,
+    OFFLINE,
     PARTITIONED,
+    RECREATE,
     client_settings,
     fields,
     order,
@@ -26,10 +28,8 @@ from drivers.bigquery.scenario import (
 pytestmark = pytest.mark.slow
 
 DRY = ["--dry-run"]
-OFFLINE = ["--dry-run", "--offline"]
 AS_IS = {"layout": "as-is", "format": "parquet"}
 DOC = {"columns": {"doc": {"data_type": "json"}}}
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
 MERGE = {"primary_key": "id", "write_disposition": "merge"}
 DAY_MS = 86_400_000
 

@@ -7,7 +7,16 @@ import pytest
 from harness.warehouse import Warehouse
 
 from drivers.bigquery.proxy import Proxy
-from drivers.bigquery.scenario import MODES, client_settings, fields, order, resource, table_path
+from drivers.bigquery.scenario import (
+    MODES,
+    RECREATE,
+    REPLACE,
+    client_settings,
+    fields,
+    order,
+    resource,
+    table_path,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -15,8 +24,6 @@ TODAY = datetime.now(UTC).date()
 DAY_MS = 24 * 3600 * 1000
 TAXONOMY = "projects/shop-data/locations/us/taxonomies/1/policyTags/"
 SECRET, PRIVATE = TAXONOMY + "11", TAXONOMY + "12"
-REPLACE = {"write_disposition": "replace"}
-RECREATE = {"write_disposition": {"disposition": "replace", "recreate": True}}
 UPSERT = {"write_disposition": {"strategy": "upsert"}, "primary_key": "id"}
 GEOGRAPHY = {"columns": {"at": {"data_type": "geography"}}}
 

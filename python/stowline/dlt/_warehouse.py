@@ -66,7 +66,8 @@ class Warehouse:
         if isinstance(value, bytes):
             return self.destination._bytes(value)
         if isinstance(value, list | tuple | set):
-            return f"({', '.join(map(self.literal, value or [None]))})"
+            members = ", ".join(map(self.literal, value))
+            return f"({members})" if members else self.destination._empty_list
         raise TypeError(f"{value!r} has no form in SQL")
 
     @contextmanager

@@ -20,6 +20,8 @@ class bigquery(Destination):
     Without it, Application Default Credentials are used. `settings` are Stowline's own.
     """
 
+    _empty_list = "UNNEST([])"
+
     def __init__(
         self,
         credentials: str | os.PathLike[str] | Mapping[str, str] | None = None,

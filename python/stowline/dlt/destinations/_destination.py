@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from stowline.dlt._unsupported import RefusesTheRest
 
@@ -12,6 +12,8 @@ class Destination(ABC, RefusesTheRest):
     destination_name: str
     _has_credentials: bool
     """False if dlt would look for them in its configuration."""
+    _empty_list: ClassVar[str]
+    """What follows IN when there are no values. With `(NULL)`, NOT IN would keep no row either."""
 
     @property
     def destination_type(self) -> str:

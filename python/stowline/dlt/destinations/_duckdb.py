@@ -12,6 +12,8 @@ from stowline.dlt.destinations._destination import Destination
 class duckdb(Destination):
     """`credentials` is the file's path. By default it is named after the pipeline."""
 
+    _empty_list = "[]"
+
     def __init__(
         self,
         credentials: str | os.PathLike[str] | None = None,

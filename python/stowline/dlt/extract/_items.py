@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sized
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -32,7 +32,10 @@ class MarkedItem:
 
 
 def row_count(item: Any) -> int:
-    return len(item) if isinstance(item, list) or is_arrow(item) else 1
+    """As in dlt, a frame that does not know its length, such as a lazy one, counts as one row."""
+    if isinstance(item, list):
+        return sum(map(row_count, item)) if item and is_arrow(item[0]) else len(item)
+    return len(item) if is_arrow(item) and isinstance(item, Sized) else 1
 
 
 def resolving(downstream: Push) -> Push:

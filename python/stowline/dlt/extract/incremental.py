@@ -17,6 +17,7 @@ __getattr__ = refusing_getattr(__name__)
 
 TCursorValue = TypeVar("TCursorValue")
 
+_BY_NAME = {"min": min, "max": max}
 _CHOICES = {
     "row_order": (None, "asc", "desc"),
     "on_cursor_value_missing": ("raise", "include", "exclude"),
@@ -56,16 +57,12 @@ class Incremental(RefusesTheRest, Generic[TCursorValue]):
             )
         if callable(primary_key):
             raise UnsupportedError("a function as the `primary_key` of incremental")
-        if isinstance(last_value_func, str) and last_value_func not in ("min", "max"):
+        if not callable(last_value_func) and last_value_func not in ("min", "max"):
             raise ValueError(f"last_value_func is min, max or a function, not {last_value_func!r}")
         self.cursor_path = cursor_path
         self.initial_value = initial_value
         self.last_value_func: Callable[[Sequence[Any]], Any] = (
-            last_value_func
-            if callable(last_value_func)
-            else max
-            if last_value_func == "max"
-            else min
+            last_value_func if callable(last_value_func) else _BY_NAME[last_value_func]
         )
         self.primary_key = primary_key
         self.end_value = end_value

@@ -1,6 +1,6 @@
 """Refusals, by name, of the parts of dlt that are not here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from inspect import BoundArguments
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -25,10 +25,12 @@ class UnsupportedAttributeError(UnsupportedError, AttributeError):
     """Also an AttributeError, so that `hasattr`, `copy` and notebooks can probe an object."""
 
 
-def refuse_arguments(function: str, arguments: Mapping[str, object]) -> None:
+def refuse_arguments(
+    function: str, arguments: Mapping[str, object], but: Collection[str] = ()
+) -> None:
     """Refuses each argument that is switched on. In dlt, None and False ask for nothing."""
     for name, value in arguments.items():
-        if value is not None and value is not False:
+        if name not in but and value is not None and value is not False:
             raise UnsupportedError(f"the argument `{name}` of {function}")
 
 

@@ -3,16 +3,11 @@
 from typing import Any
 
 from stowline.dlt._unsupported import refuse_arguments, refusing_getattr
-from stowline.dlt.extract._hints import with_changes
+from stowline.dlt.extract._hints import RESOURCE_HINTS, with_changes
 from stowline.dlt.extract._items import MarkedItem, TableMark
 
 __all__ = ["make_hints", "make_nested_hints", "with_hints", "with_table_name"]
 __getattr__ = refusing_getattr(__name__)
-
-_TABLE_HINTS = (
-    *("table_name", "write_disposition", "columns", "primary_key", "merge_key"),
-    *("schema_contract", "nested_hints"),
-)
 
 
 def with_table_name(item: Any, table_name: str) -> MarkedItem:
@@ -34,8 +29,8 @@ def with_hints(
 
 def make_hints(table_name: Any = None, **hints: Any) -> dict[str, Any]:
     """Hints for `with_hints`, named as in `dlt.resource`."""
-    refuse_arguments("make_hints", {k: v for k, v in hints.items() if k not in _TABLE_HINTS})
-    known = {name: value for name, value in hints.items() if name in _TABLE_HINTS}
+    refuse_arguments("make_hints", hints, but=RESOURCE_HINTS)
+    known = {name: value for name, value in hints.items() if name in RESOURCE_HINTS}
     return with_changes({}, table_name=table_name, **known)
 
 

@@ -43,32 +43,35 @@ class Runnable(Protocol):
 
 
 class Flow:
+    """One run of some resources. A parent runs once, however many transformers it feeds."""
+
     def __init__(self, source_state: SourceState) -> None:
         self.source_state = source_state
         self.resource: Runnable | None = None
         """The resource whose code is running, or that raised."""
         self._nodes: dict[object, _Node] = {}
-        self._refreshed: set[object] = set()
+        self._refreshed: set[tuple[str | None, str]] = set()
 
     def add(self, resource: Runnable, known: Iterable[Runnable], output: Push) -> None:
         """Sends a resource to `output`. Its parents are looked up among the `known` copies."""
         self._node(resource, {each._identity: each for each in known}).outputs.insert(0, output)
 
     def resource_state(self, resource: Runnable, name: str | None = None) -> dict[str, Any]:
+        """Its own state, which `replace` empties once in a run, or that of its sibling `name`."""
         states = self.source_state(resource.source_name).setdefault("resources", {})
         is_replaced = disposition_of(resource._hints).get("disposition") == "replace"
-        if (
-            is_replaced
-            and not name
-            and (resource.source_name, resource.name) not in self._refreshed
-        ):
-            self._refreshed.add((resource.source_name, resource.name))
+        owner = resource.source_name, resource.name
+        if is_replaced and not name and owner not in self._refreshed:
+            self._refreshed.add(owner)
             states.pop(resource.name, None)
         state: dict[str, Any] = states.setdefault(name or resource.name, {})
         return state
 
     def run(self) -> Generator[None, None, None]:
-        """Pauses after each item of a resource that is no transformer. Advance it `current`."""
+        """Pauses after each item of a resource that is no transformer.
+
+        Advance it only inside `current`, through which `dlt.current` finds this flow.
+        """
         for node in self._nodes.values():
             if not node.resource.is_transformer:
                 yield from node.drain()
@@ -103,6 +106,8 @@ class Flow:
 
 
 class _Node:
+    """A resource in a flow, with its steps, cursor and limit chained up to its `outputs`."""
+
     def __init__(self, flow: Flow, resource: Runnable) -> None:
         self.resource = resource
         self.outputs: list[Push] = []

@@ -8,10 +8,22 @@ from stowline.dlt._unsupported import UnsupportedError, refuse_arguments, refuse
 
 Hints = dict[str, Any]
 
-_KEYS = ("primary_key", "merge_key")
+KEYS = ("primary_key", "merge_key")
+# What a resource, `apply_hints` and a mark can all set.
+RESOURCE_HINTS = (
+    "table_name",
+    "write_disposition",
+    "columns",
+    *KEYS,
+    "schema_contract",
+    "nested_hints",
+)
+# What a source sets for each of its resources that does not set it itself.
+SOURCE_HINTS = ("max_table_nesting", "root_key", "schema_contract")
+
 _COLUMN_HINTS = {
     *("data_type", "nullable", "precision", "scale", "timezone", "partition", "cluster"),
-    *("dedup_sort", "hard_delete", "description", "policy_tags", "name", *_KEYS),
+    *("dedup_sort", "hard_delete", "description", "policy_tags", "name", *KEYS),
 }
 _TABLE_HINTS = (
     *("max_table_nesting", "root_key", "description"),
@@ -63,9 +75,7 @@ def disposition_of(hints: Hints) -> Hints:
     given = hints.get("write_disposition") or "append"
     if isinstance(given, str):
         return {"disposition": given}
-    refuse_arguments(
-        "write_disposition", {k: v for k, v in given.items() if k not in _DISPOSITION_HINTS}
-    )
+    refuse_arguments("write_disposition", given, but=_DISPOSITION_HINTS)
     return {
         name: value.isoformat() if name in _MOMENTS and isinstance(value, date) else value
         for name, value in given.items()
@@ -77,7 +87,7 @@ def table_options(hints: Hints) -> Hints:
     """The program's options. Its own checks of their values are not repeated here."""
     columns = hints.get("columns") or {}
     options: Hints = {"compat": "dlt", "write_disposition": disposition_of(hints)}
-    for name in _KEYS:
+    for name in KEYS:
         flagged = [column for column, hint in columns.items() if hint.get(name)]
         if key := key_columns(hints.get(name, flagged)):
             options[name] = key
@@ -112,7 +122,7 @@ def _column_options(columns: Hints) -> Hints:
         for hint, value in column.items():
             if value and hint not in _COLUMN_HINTS:
                 raise UnsupportedError(f"the hint `{hint}` of column `{name}`")
-            if value is not None and hint in _COLUMN_HINTS and hint not in ("name", *_KEYS):
+            if value is not None and hint in _COLUMN_HINTS and hint not in ("name", *KEYS):
                 options.setdefault(name, {})[hint] = value
         if column.get("data_type") == "wei":
             raise UnsupportedError(f"the data type `wei` of column `{name}`", "Use decimal or text")
@@ -121,10 +131,10 @@ def _column_options(columns: Hints) -> Hints:
 
 def _nested_options(given: Mapping[str, Any]) -> Hints:
     known = ("columns", "write_disposition")
-    refuse_arguments("nested hints", {k: v for k, v in given.items() if k not in known})
+    refuse_arguments("nested hints", given, but=known)
     hints = with_changes({}, **{name: given.get(name) for name in known})
     options = table_options(hints)
-    refuse_arguments("a nested table's columns", {name: options.get(name) for name in _KEYS})
+    refuse_arguments("a nested table's columns", {name: options.get(name) for name in KEYS})
     return {name: options[name] for name in known if hints.get(name)}
 
 

@@ -13,15 +13,9 @@ from stowline.dlt._unsupported import (
     refuse_real_dlt,
     refusing_getattr,
 )
-from stowline.dlt.common.schema.typing import (
-    TAnySchemaColumns,
-    TSchemaContract,
-    TWriteDispositionConfig,
-)
-from stowline.dlt.common.typing import TColumnNames
-from stowline.dlt.extract._hints import with_changes
+from stowline.dlt.extract._hints import RESOURCE_HINTS, SOURCE_HINTS, with_changes
 from stowline.dlt.extract.incremental import TIncrementalConfig
-from stowline.dlt.extract.resource import DltResource, NestedHints, TableName
+from stowline.dlt.extract.resource import DltResource
 from stowline.dlt.extract.source import DltSource
 
 __getattr__ = refusing_getattr(__name__)
@@ -68,40 +62,22 @@ def transformer(
 def _configured(
     made: DltResource,
     *,
-    table_name: TableName | None = None,
-    max_table_nesting: int | None = None,
-    write_disposition: TWriteDispositionConfig | None = None,
-    columns: TAnySchemaColumns | None = None,
-    primary_key: TColumnNames | None = None,
-    merge_key: TColumnNames | None = None,
-    schema_contract: TSchemaContract | None = None,
-    file_format: str | None = None,
-    nested_hints: NestedHints | None = None,
     selected: bool = True,
+    max_table_nesting: int | None = None,
     incremental: TIncrementalConfig | None = None,
     data_from: DltResource | None = None,
-    # These two change no row: resources run one at a time, and dlt itself ignores `standalone`.
-    parallelized: bool = False,
-    standalone: bool | None = None,
-    **unsupported: object,
+    **hints: Any,
 ) -> DltResource:
-    refuse_arguments("a resource", unsupported)
+    applied = (*RESOURCE_HINTS, "file_format")
+    # The last two change no row: resources run one at a time, and dlt itself ignores `standalone`.
+    refuse_arguments("a resource", hints, but=(*applied, "parallelized", "standalone"))
     made.selected = selected
     made.max_table_nesting = max_table_nesting
     if incremental is not None:
         made._binding = made._binding.with_incremental(incremental, overrides_arguments=False)
     if data_from is not None:
         made.pipe_data_from(data_from)
-    return made.apply_hints(
-        table_name,
-        write_disposition=write_disposition,
-        columns=columns,
-        primary_key=primary_key,
-        merge_key=merge_key,
-        schema_contract=schema_contract,
-        file_format=file_format,
-        nested_hints=nested_hints,
-    )
+    return made.apply_hints(**{name: hints[name] for name in applied if name in hints})
 
 
 class SourceFactory(RefusesTheRest):
@@ -140,11 +116,8 @@ def source(func: Function | None = None, /, name: str | None = None, **settings:
 
     `max_table_nesting`, `root_key` and `schema_contract` hold for all of them.
     """
-    known = ("max_table_nesting", "root_key", "schema_contract")
-    refuse_arguments(
-        "a source", {k: v for k, v in settings.items() if k not in (*known, "parallelized")}
-    )
-    defaults = with_changes({}, **{setting: settings.get(setting) for setting in known})
+    refuse_arguments("a source", settings, but=(*SOURCE_HINTS, "parallelized"))
+    defaults = with_changes({}, **{setting: settings.get(setting) for setting in SOURCE_HINTS})
     if func is None:
         return lambda function: SourceFactory(function, name, defaults)
     return SourceFactory(func, name, defaults)

@@ -13,6 +13,7 @@ from stowline.dlt._unsupported import (
 )
 from stowline.dlt.common.schema.typing import TSchemaContract
 from stowline.dlt.extract._flow import records_of
+from stowline.dlt.extract._hints import SOURCE_HINTS
 from stowline.dlt.extract.exceptions import ResourcesNotFoundError
 from stowline.dlt.extract.resource import DltResource
 
@@ -126,6 +127,4 @@ class DltSource:
         return f"<source {self.name}: {', '.join(self.resources)}>"
 
     def _defaults(self) -> dict[str, Any]:
-        """The hints of each resource that does not set them itself."""
-        names = ("max_table_nesting", "root_key", "schema_contract")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in SOURCE_HINTS}

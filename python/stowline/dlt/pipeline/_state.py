@@ -71,9 +71,8 @@ class State:
             raise DataError(
                 f"{STATE_TABLE_PREFIX}{key} has format {version}, which needs a newer Stowline"
             )
-        if (
-            owner := document.setdefault("pipeline_name", self._pipeline_name)
-        ) != self._pipeline_name:
+        owner = document.setdefault("pipeline_name", self._pipeline_name)
+        if owner != self._pipeline_name:
             raise DataError(
                 f"{STATE_TABLE_PREFIX}{key} holds the state of the pipeline {owner!r}, whose name "
                 f"gives the same table as {self._pipeline_name!r}. Rename one of the two"

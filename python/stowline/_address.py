@@ -1,32 +1,41 @@
-"""Keeps a warehouse's password or key off command lines, screens and disks."""
+"""Keeps a warehouse's password or key off command lines and disks."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import IO
+
+from stowline._options import argument
 
 _VARIABLE = "STOWLINE_DESTINATION"
 
 
-def handed_over(address: str) -> tuple[str, dict[str, str]]:
+def handed_over(into: object) -> tuple[str, dict[str, str]]:
     """The word for the command line, which any user can read, and the variables that it needs."""
+    address = argument("into", into)
     if address.startswith("env:") or not re.search("[:=@]", address):
         return address, {}
     return f"env:{_VARIABLE}", {_VARIABLE: address}
 
 
-def displayable(address: str) -> str:
-    """A URL without its user, password and parameters. A path stays as it is."""
-    scheme, slashes, rest = address.partition("://")
-    user, _, place = rest.rpartition("@")
-    # An `@` after a `?` may end a password that holds the `?`, or be part of one that follows it.
-    return scheme + slashes + ("" if "?" in user else place.partition("?")[0])
+@contextmanager
+def key_file(key: Mapping[str, object]) -> Iterator[str]:
+    """A path at which a `Child` finds the key as JSON, for as long as the block lasts.
+
+    The file has no name, so that a killed process leaves no key behind.
+    """
+    with _nameless_file() as file:
+        json.dump(key, file)
+        file.flush()
+        yield f"/proc/self/fd/{file.fileno()}"
 
 
-def nameless_file() -> IO[str]:
-    """The program takes only a path, and a killed process must leave no key behind."""
+def _nameless_file() -> IO[str]:
     # Some builds of Python lack it.
     if hasattr(os, "memfd_create"):
         return os.fdopen(os.memfd_create("key"), "w")

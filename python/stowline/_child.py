@@ -23,7 +23,8 @@ _KEPT_MESSAGE_BYTES = 4096
 # The program is asked to stop, and may first have to cancel a job in the warehouse.
 _SECONDS_TO_STOP = 60
 # Every report starts so. Rows and answers never do, since each of them is one line.
-_REPORT_START = b'{\n  "report_version"'
+_REPORT_FIRST_LINE = b"{\n"
+_REPORT_START = _REPORT_FIRST_LINE + b'  "report_version"'
 _QUESTION = b"commit?\n"
 _OPEN_KEY_FILE = re.compile(r"(?:--credentials=)?/proc/self/fd/(\d+)")
 
@@ -41,9 +42,8 @@ class Child:
     ) -> None:
         program = find_program()
         # Such a path means the same in the program only if it inherits the descriptor.
-        words = [word for word in arguments if word.startswith("--")] + [
-            *(variables or {}).values()
-        ]
+        words = [word for word in arguments if word.startswith("--")]
+        words += (variables or {}).values()
         inherited = [int(found[1]) for found in map(_OPEN_KEY_FILE.fullmatch, words) if found]
         try:
             # In a session of its own, Ctrl-C reaches Python alone, where the user may handle it.
@@ -89,9 +89,8 @@ class Child:
 
     def read_answer(self) -> Any:
         """The next line of the output, as JSON."""
-        while (end := self.output.find(b"\n")) < 0 and not self._stdout.closed:
-            self._wait()
-        if end < 0 or self.output.startswith(b"{\n"):
+        end = self._wait_for_line()
+        if end < 0 or self.output.startswith(_REPORT_FIRST_LINE):
             raise self._early_end()
         line = self.output[:end]
         del self.output[: end + 1]
@@ -99,9 +98,8 @@ class Child:
 
     def is_reporting(self) -> bool:
         """Waits for more output, and tells whether the answers have ended."""
-        while b"\n" not in self.output and not self._stdout.closed:
-            self._wait()
-        return self._stdout.closed or self.output.startswith(b"{\n")
+        self._wait_for_line()
+        return self._stdout.closed or self.output.startswith(_REPORT_FIRST_LINE)
 
     def finish(self) -> bytearray:
         """Waits for the end, and gives the unread output or raises the program's error."""
@@ -168,6 +166,12 @@ class Child:
     def close_pipes(self) -> None:
         for pipe in (self._stdin, self._stdout, self._stderr):
             pipe.close()
+
+    def _wait_for_line(self) -> int:
+        """Where the output's first line ends, or -1 if the output has ended without one."""
+        while (end := self.output.find(b"\n")) < 0 and not self._stdout.closed:
+            self._wait()
+        return end
 
     def _wait(self, *, to_write: bool = False, seconds: float | None = None) -> bool:
         """Waits for any pipe, reads what has come, and tells whether a write can go on."""

@@ -14,9 +14,10 @@ from stowline._arrow import is_arrow
 from stowline._options import RUN_OPTIONS
 from stowline._real_dlt import real_dlt_name
 from stowline._result import LoadResult
-from stowline._session import Session, Table
+from stowline._session import Session
 from stowline._shortcuts import SHORTCUTS, with_shortcuts_expanded
 from stowline._spread import load_on
+from stowline._table import Table
 from stowline._values import is_record
 from stowline.errors import UsageError
 
@@ -35,8 +36,8 @@ def load(
 
     `data` is a path or pattern, a list of those, a record, a frame, or any iterable of records,
     pages of records and frames. `into` is a DuckDB file, `ducklake:CATALOG`, `postgresql://…` or
-    `bigquery://PROJECT`. `options` are the command line's flags, with underscores, and a pipeline
-    file's table options.
+    `bigquery://PROJECT`. `options` are a pipeline file's table options, and the command line's
+    shortcuts and flags for the run, with underscores. docs/python.md lists them.
 
     With an `executor`, which is a Dask client or a `concurrent.futures.Executor`, its workers read
     the files. `shared` is a folder or a bucket that they all reach, and `workers` is how many tasks
@@ -67,8 +68,9 @@ def load(
     if paths:
         table_options["input"] = paths
     if executor is not None:
-        spread = {"workers": workers, "shared": shared}
-        return load_on(executor, spread, into, (name, table_options), run_options)
+        return load_on(
+            executor, into, name, table_options, run_options, workers=workers, shared=shared
+        )
 
     with Session(into, **run_options) as session:
         root = _open(session, name, table_options)

@@ -55,7 +55,7 @@ class QueryResult:
     def __init__(self, into: str | os.PathLike[str], sql: str, **options: object) -> None:
         # After `--`, a statement that starts with a comment is not taken for a flag.
         self._words = [*flags(options, QUERY_OPTIONS), "--"]
-        address, self._variables = handed_over(argument("into", into))
+        address, self._variables = handed_over(into)
         self._words += [address, argument("sql", sql)]
         self._outputs: dict[str, bytes] = {}
 

@@ -12,12 +12,10 @@ from typing import Any
 
 from stowline._address import handed_over
 from stowline._child import Child
-from stowline._options import RUN_OPTIONS, argument, flags, options_json
+from stowline._options import RUN_OPTIONS, flags, options_json
 from stowline._result import LoadResult
 from stowline._table import Outbox, Table
 from stowline.errors import ProgramError, UsageError
-
-__all__ = ["Session", "Table"]
 
 _log = logging.getLogger("stowline")
 
@@ -29,7 +27,7 @@ class Session:
     """
 
     def __init__(self, into: str | os.PathLike[str], **run_options: object) -> None:
-        address, variables = handed_over(argument("into", into))
+        address, variables = handed_over(into)
         words = ["stream", f"--into={address}", *flags(run_options, RUN_OPTIONS)]
         self._outbox = Outbox(self._write)
         self._child = Child(words, variables)

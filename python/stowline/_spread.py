@@ -22,23 +22,26 @@ from stowline.errors import Interrupted, ProgramError, UsageError
 
 def load_on(
     executor: Any,
-    spread: Mapping[str, object],
     into: str | os.PathLike[str],
-    table: tuple[str, Mapping[str, object]],
+    name: str,
+    options: Mapping[str, object],
     run_options: Mapping[str, object],
+    *,
+    workers: int | None,
+    shared: str | os.PathLike[str] | None,
 ) -> LoadResult:
-    """`spread` has the options `workers` and `shared`, and `table` a name and its options."""
+    """Loads the root table `name`, whose `options` name its files."""
     if not hasattr(executor, "submit"):
         raise UsageError(
             "executor takes a Dask client or a concurrent.futures.Executor, "
             f"not a {type(executor).__name__}"
         )
-    name, options = table
     if "\n" in name:
         raise UsageError("a table's name cannot hold a line break")
-    address, variables = handed_over(argument("into", into))
-    given = {"workers": _width(executor)} | {k: v for k, v in spread.items() if v is not None}
-    own = [f"--{option}={argument(option, value)}" for option, value in given.items()]
+    address, variables = handed_over(into)
+    own = [f"--workers={argument('workers', _width(executor) if workers is None else workers)}"]
+    if shared is not None:
+        own.append(f"--shared={argument('shared', shared)}")
     words = ["spread", f"--into={address}", *own, *flags(run_options, RUN_OPTIONS)]
     work_dir = run_options.get("work_dir")
     for_tasks = (
@@ -54,12 +57,10 @@ def load_on(
         while not leader.is_reporting():
             tasks = [leader.read_answer() for _ in range(leader.read_answer())]
             leader.write(b"".join(_results(pool, tasks, for_tasks)))
-    except (KeyboardInterrupt, SystemExit):
+    except BaseException as error:
         leader.stop()
-        say_how_it_ended(leader)
-        raise
-    except BaseException:
-        leader.stop()
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            say_how_it_ended(leader)
         raise
     return result_of_commit(leader)
 

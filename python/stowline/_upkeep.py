@@ -10,19 +10,19 @@ from typing import Any
 
 from stowline._address import handed_over
 from stowline._child import Child
-from stowline._options import UPKEEP_OPTIONS, argument, flags
+from stowline._options import UPKEEP_OPTIONS, Keywords, argument, flags
 
 Into = str | os.PathLike[str]
 
 
 def status(into: Into, **options: object) -> dict[str, Any]:
     """The warehouse's `datasets` and past `loads`, and this machine's `pending` packages."""
-    return _report(["status"], into, [], options)
+    return report_of(["status"], into, [], options)
 
 
 def show(into: Into, load_id: str, **options: object) -> list[dict[str, Any]]:
     """What the load with this id or trx id did, for each of its root tables."""
-    return list(_report(["show"], into, [argument("load_id", load_id)], options)["loads"])
+    return list(report_of(["show"], into, [argument("load_id", load_id)], options)["loads"])
 
 
 def cursor(
@@ -41,7 +41,7 @@ def cursor(
         words.append(f"--set={argument('set', value)}")
     if column is not None:
         words.append(f"--column={argument('column', column)}")
-    return dict(_report(words, into, [argument("table", table)], options)["cursors"])
+    return dict(report_of(words, into, [argument("table", table)], options)["cursors"])
 
 
 def drop(into: Into, *tables: str, dry_run: bool = False, **options: object) -> dict[str, int]:
@@ -51,12 +51,17 @@ def drop(into: Into, *tables: str, dry_run: bool = False, **options: object) -> 
     """
     names = [argument("table", table) for table in tables]
     words = ["drop", "--dry-run" if dry_run else "--yes"]
-    return dict(_report(words, into, names, options)["dropped"])
+    return dict(report_of(words, into, names, options)["dropped"])
 
 
-def _report(
-    command: list[str], into: Into, names: list[str], options: Mapping[str, object]
+def report_of(
+    command: list[str],
+    into: Into,
+    names: list[str],
+    options: Mapping[str, object],
+    known: Keywords = UPKEEP_OPTIONS,
 ) -> dict[str, Any]:
-    address, variables = handed_over(argument("into", into))
-    words = [*command, "--json", *flags(options, UPKEEP_OPTIONS), "--", address, *names]
+    """What `stowline COMMAND --json OPTIONS INTO NAMES` prints."""
+    address, variables = handed_over(into)
+    words = [*command, "--json", *flags(options, known), "--", address, *names]
     return dict(json.loads(Child(words, variables).run()))

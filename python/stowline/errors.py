@@ -4,19 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-__all__ = [
-    "CommitUnknownError",
-    "ConflictError",
-    "DataError",
-    "DeclinedWarning",
-    "DestinationError",
-    "Interrupted",
-    "ProgramError",
-    "StorageError",
-    "StowlineError",
-    "UsageError",
-]
-
 
 class StowlineError(Exception):
     """The base of all. `file`, `line` and `record` give the place, where it is known."""

@@ -6,7 +6,6 @@ import pytest
 
 import stowline
 import stowline.dlt as dlt
-from stowline._address import displayable
 from stowline.dlt._warehouse import Warehouse
 
 SECRETS = [
@@ -60,7 +59,7 @@ def test_a_password_reaches_no_command_line_and_no_error(calls, address):
         with pytest.raises(stowline.UsageError, match="nosuch:// destinations") as refusal:
             call()
         assert "hunter2" not in "".join(traceback.format_exception(refusal.value))
-    assert "hunter2" not in f"{calls()} {warehouse!r} {displayable(address)}"
+    assert "hunter2" not in f"{calls()} {warehouse!r}"
 
 
 @pytest.mark.parametrize("address", SECRETS)

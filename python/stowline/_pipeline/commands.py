@@ -38,7 +38,7 @@ def load(
     state: Path,
     target: Target,
     sql: Any,
-    own: Iterable[str],
+    own_settings: Iterable[str],
     before_commit: Callable[[], None],
 ) -> Any:
     """`sql` is dlt's SQL client, which has the names of the datasets."""
@@ -46,7 +46,7 @@ def load(
     words = ["dlt-load", str(package), f"--schema={schema}", f"--package-state={state}"]
     words += [f"--into={address}", f"--dataset={sql.dataset_name}"]
     words += [f"--staging-dataset={sql.staging_dataset_name}", *flags(target.settings, RUN_OPTIONS)]
-    words += ["--ask", "--json", *_configured([*_RUN_SETTINGS, *own])]
+    words += ["--ask", "--json", *_configured([*_RUN_SETTINGS, *own_settings])]
     return _answer(Child(words, {**variables, **target.variables}), before_commit)
 
 

@@ -41,6 +41,7 @@ class StowlineLoad(Load):
         note: NoteDeclined,
         makes_dataset: bool,
     ) -> None:
+        """Completes the step, which dlt's own constructor has made."""
         self._makes_dataset = makes_dataset
         self._normalize_by_dlt = normalize_by_dlt
         self._note_declined = note

@@ -47,6 +47,7 @@ class StowlineNormalize(Normalize):
     load_storage: Packages
 
     def take_over(self, destination: Any, staging: Any, note: NoteDeclined) -> None:
+        """Completes the step, which dlt's own constructor has made."""
         self._destinations = destination, staging
         self._note_declined = note
         self.load_storage = Packages(self.load_storage, self.normalize_storage)

@@ -99,15 +99,14 @@ class Packages(LoadStorage):
         scratch.rename(self.ours(load_id))
 
     def guard(self, load_id: str, sql: str) -> None:
+        """Makes a waiting package a guarded one."""
         self.new_packages.delete_package(load_id, not_exists_ok=True)
         self.import_extracted_package(load_id, self.extracted_packages)
         schema = self.result(load_id).load_schema(load_id)
         self.new_packages.save_schema(load_id, schema)
-        job = (
-            _path(self.new_packages, load_id) / "new_jobs" / (_loadable_table(schema) + _GUARD_JOB)
-        )
-        job.write_text(sql, "utf-8")
-        (_path(self.new_packages, load_id) / _GUARD_MARK).touch()
+        new = _path(self.new_packages, load_id)
+        (new / "new_jobs" / (_loadable_table(schema) + _GUARD_JOB)).write_text(sql, "utf-8")
+        (new / _GUARD_MARK).touch()
         self.commit_new_load_package(load_id)
         self.extracted(load_id).rename(self._normalized(load_id) / _EXTRACTED)
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from urllib.parse import quote, urlencode
 import dlt
 from dlt.common.storages import WithLocalFiles
 
-from stowline._address import nameless_file
+from stowline._address import key_file
 from stowline._pipeline import allowed
 from stowline._pipeline.declines import Declined
 
@@ -32,6 +30,8 @@ _USER_KEY = "client_id", "client_secret", "refresh_token", "token_uri"
 
 @dataclass(frozen=True)
 class Target:
+    """How the program reaches a destination: `--into`, its other flags, and its environment."""
+
     address: str
     settings: Mapping[str, object] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
@@ -67,7 +67,7 @@ def _duckdb_target(config: Any, _destination: Any) -> Iterator[Target]:
 def _is_open_here(file: Path) -> bool:
     # To open the file and test its lock would release this process's own lock on it.
     for descriptor in Path("/proc/self/fd").iterdir():
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             if descriptor.samefile(file):
                 return True
     return False
@@ -91,11 +91,8 @@ def _bigquery_target(config: Any, destination: Any) -> Iterator[Target]:
     if key is None:
         yield Target(address, settings)
         return
-    with nameless_file() as file:
-        json.dump({name: value for name, value in key.items() if value}, file)
-        file.flush()
+    with key_file({name: value for name, value in key.items() if value}) as path:
         # Google's library takes a user's refresh token only as its default credentials.
-        path = f"/proc/self/fd/{file.fileno()}"
         yield Target(address, settings, {"GOOGLE_APPLICATION_CREDENTIALS": path})
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from stowline._query import Row
 from stowline.dlt._unsupported import (
     RefusesTheRest,
     UnsupportedAttributeError,
@@ -13,8 +14,6 @@ from stowline.dlt._unsupported import (
 )
 from stowline.dlt._warehouse import Warehouse
 from stowline.dlt.common.schema import Schema
-
-Row = tuple[Any, ...]
 
 _OPERATORS = {
     **{"eq": "=", "ne": "<>", "gt": ">", "lt": "<", "gte": ">=", "lte": "<="},

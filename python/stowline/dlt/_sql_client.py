@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from stowline.dlt._dataset import Relation, Row
+from stowline._query import Row
+from stowline.dlt._dataset import Relation
 from stowline.dlt._names import snake_case_path
 from stowline.dlt._unsupported import RefusesTheRest, UnsupportedError
 from stowline.dlt._warehouse import Warehouse

@@ -1,6 +1,5 @@
 """One dataset of a destination: the calls of the program that load and read it."""
 
-import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +10,10 @@ from pathlib import Path
 from typing import Any, Literal
 from uuid import UUID
 
-from stowline._address import handed_over
-from stowline._child import Child
-from stowline._options import QUERY_OPTIONS, flags
+from stowline._options import QUERY_OPTIONS
 from stowline._query import QueryResult, query
 from stowline._session import Session
+from stowline._upkeep import report_of
 from stowline.dlt.destinations._destination import Destination
 
 
@@ -39,10 +37,8 @@ class Warehouse:
         """The tables, as `stowline schema --json` describes them."""
         if self._is_missing_file():
             return []
-        address, variables = handed_over(self.address)
         with self._options() as options:
-            words = ["schema", "--json", *flags(options, QUERY_OPTIONS), "--", address]
-            return list(json.loads(Child(words, variables).run())["tables"])
+            return list(report_of(["schema"], self.address, [], options, QUERY_OPTIONS)["tables"])
 
     def identifier(self, name: str) -> str:
         return self.destination._identifier(name)

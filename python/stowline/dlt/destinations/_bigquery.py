@@ -3,11 +3,11 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from stowline._address import nameless_file
+from stowline._address import key_file
 from stowline._warehouses import setting_names
 from stowline.dlt._unsupported import UnsupportedError, refuse_arguments, refuse_real_dlt
 from stowline.dlt.destinations._destination import Destination
@@ -33,9 +33,7 @@ class bigquery(Destination):
     ) -> None:
         refuse_real_dlt(credentials, location, project_id)
         known = [*setting_names("bigquery"), "max_bytes_billed"] if settings else []
-        refuse_arguments(
-            "destinations.bigquery", {k: v for k, v in settings.items() if k not in known}
-        )
+        refuse_arguments("destinations.bigquery", settings, but=known)
         self._flags = {k: v for k, v in settings.items() if k in known} | {"location": location}
         self._key: dict[str, str] | None = None
         self._key_file: str | None = None
@@ -76,13 +74,8 @@ class bigquery(Destination):
 
     @contextmanager
     def _settings(self) -> Iterator[dict[str, Any]]:
-        if self._key is None:
-            yield self._flags | {"credentials": self._key_file}
-            return
-        with nameless_file() as file:
-            json.dump(self._key, file)
-            file.flush()
-            yield self._flags | {"credentials": f"/proc/self/fd/{file.fileno()}"}
+        with nullcontext(self._key_file) if self._key is None else key_file(self._key) as path:
+            yield self._flags | {"credentials": path}
 
     def _identifier(self, name: str) -> str:
         return _quoted(name, "`")

@@ -8,13 +8,14 @@ from typing import Any
 
 from stowline._arrow import is_arrow
 from stowline._result import LoadResult
-from stowline._session import Session, Table
+from stowline._session import Session
+from stowline._table import Table
 from stowline.dlt._names import snake_case_path
 from stowline.dlt._unsupported import UnsupportedError
 from stowline.dlt._warehouse import Warehouse
 from stowline.dlt.extract import DltResource, DltSource
 from stowline.dlt.extract._flow import Flow
-from stowline.dlt.extract._hints import Hints, disposition_of, table_options
+from stowline.dlt.extract._hints import KEYS, Hints, disposition_of, table_options
 from stowline.dlt.extract._items import TableMark
 from stowline.dlt.extract.exceptions import ResourceExtractionError
 from stowline.dlt.pipeline import _typed_json
@@ -30,6 +31,8 @@ class _OpenTable:
 
 
 class Load:
+    """`extract` each source, then `commit`. A table is opened when its first item comes."""
+
     def __init__(self, session: Session, warehouse: Warehouse, state: State) -> None:
         self.state = state
         self.placeholders: dict[str, dict[str, Any]] = {}
@@ -75,9 +78,8 @@ class Load:
             table = self._session.open_table(name, self._as_sent(name, options, hints, is_frame))
             self._tables[name] = _OpenTable(table, resource, options)
         opened = self._tables[name]
-        if differing := [
-            k for k in opened.options | options if opened.options.get(k) != options.get(k)
-        ]:
+        first = opened.options
+        if differing := [key for key in first | options if first.get(key) != options.get(key)]:
             raise UnsupportedError(
                 f"two values of `{differing[0]}` for table {name} in one run (from resources "
                 f"{opened.resource.name} and {resource.name})",
@@ -100,11 +102,10 @@ class Load:
         if is_frame:
             # dlt does not unfold a frame's lists and structs.
             sent["max_table_nesting"] = 0
-        keys = ("primary_key", "merge_key")
-        if write.get("disposition") == "merge" and not any(k in hints or k in sent for k in keys):
+        if write.get("disposition") == "merge" and not any(k in hints or k in sent for k in KEYS):
             # dlt remembers keys from run to run, so a merge that names none must not append.
             stored = self.stored_tables.get(name, {})
-            sent |= {key: stored[key] for key in keys if stored.get(key)}
+            sent |= {key: stored[key] for key in KEYS if stored.get(key)}
         return sent
 
 

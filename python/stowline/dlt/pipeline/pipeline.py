@@ -6,7 +6,6 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from stowline._address import displayable
 from stowline._result import LoadResult
 from stowline.dlt._dataset import Dataset
 from stowline.dlt._names import snake_case
@@ -132,7 +131,7 @@ class Pipeline(RefusesTheRest):
             pipeline=self,
             destination_name=warehouse.destination.destination_name,
             destination_type=warehouse.destination.destination_type,
-            destination_displayable_credentials=displayable(warehouse.address),
+            destination_displayable_credentials=warehouse.address,
             dataset_name=warehouse.dataset,
             first_run=was_first,
             started_at=started_at,
@@ -220,7 +219,7 @@ def _resolved(reference: DestinationReference) -> Destination:
             return kind()
     # Another library's object is named by its type, as its text may hold a password.
     name = reference.partition(":")[0] if isinstance(reference, str) else type(reference).__name__
-    raise UnsupportedError(f"the destination `{displayable(str(name))}`", "Use duckdb or bigquery")
+    raise UnsupportedError(f"the destination `{name}`", "Use duckdb or bigquery")
 
 
 def _step_of(error: Exception) -> str:

@@ -117,6 +117,7 @@ void add_dlt_load_command(CLI::App& app, Arguments& arguments) {
   load->add_flag("--ask", arguments.asks_to_commit,
                  "Print a line just before the commit, and go on once a line comes in");
   add_target(*load, arguments);
+  load->get_option("--trx-id")->description("Refused: dlt's load id serves as the trx id");
   add_run_options(*load, arguments);
   load->footer(
       "Example:\n  stowline dlt-load package --schema shop.json --package-state state.json \\\n"

@@ -15,6 +15,7 @@ std::string count_note(const std::string& name, std::int64_t count) {
   static const std::map<std::string, std::string_view> notes = {
       {"rejected", "records rejected"},
       {"behind_cursor", "records skipped, as the cursor is past them"},
+      {"loaded_before", "records skipped, as their files were loaded before"},
       {"discarded_records", "records discarded by schema_contract"},
       {"discarded_nested_rows", "nested rows discarded by schema_contract"},
       {"discarded_values", "values discarded by schema_contract"},

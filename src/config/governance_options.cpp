@@ -6,21 +6,10 @@
 #include "base/letters.hpp"
 #include "base/text.hpp"
 #include "schema/calendar.hpp"
+#include "schema/labels.hpp"
 
 namespace stowline {
 namespace {
-
-// Letters outside ASCII are allowed, and left for the warehouse to judge.
-bool is_label_letter(char c) {
-  return (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80;
-}
-
-bool is_label_text(std::string_view text) {
-  const auto is_allowed = [](char c) {
-    return is_label_letter(c) || is_digit(c) || c == '_' || c == '-';
-  };
-  return is_utf8(text) && letters_in(text) <= 63 && std::ranges::all_of(text, is_allowed);
-}
 
 bool is_policy_tag_name(std::string_view tag) {
   const std::vector<std::string> parts = split(tag, "/");

@@ -106,9 +106,9 @@ class Decoder {
 
   void into(Placeholder& out) const {
     if (node_.IsSequence()) return into(out.emplace<std::vector<Constant>>());
-    if (!node_.IsMap() || node_["type"]) return into(out.emplace<Constant>());
+    if (!node_.IsMap() || keys().contains("type")) return into(out.emplace<Constant>());
     const auto words = choices(Aggregate());
-    if (node_.size() != 1)
+    if (keys().size() != 1)
       refuse("a constant, a list, {distinct: column}, {min: column} or {max: column}");
     reader_->entries(node_, option_, {words.begin(), words.end()},
                      [&](const std::string& key, const YAML::Node& value) {
@@ -124,8 +124,9 @@ class Decoder {
       if (on) out = Granularity::Day;
     } else if (node_.IsScalar()) {
       into(out.emplace().emplace<Granularity>());
-    } else if (node_.IsMap() && (node_["start"] || node_["end"] || node_["interval"])) {
-      if (node_.size() < 3) refuse("all of start, end and interval");
+    } else if (const auto given = keys();
+               given.contains("start") || given.contains("end") || given.contains("interval")) {
+      if (given.size() < 3) refuse("all of start, end and interval");
       fields(out.emplace().emplace<IntegerRange>());
     } else {
       reader_->entries(node_, option_, {"granularity"},
@@ -138,7 +139,7 @@ class Decoder {
   void into(WriteDisposition& out) const {
     if (node_.IsScalar()) return into(out.disposition);
     fields(out);
-    if (!node_["disposition"] && out.strategy) out.disposition = Disposition::Merge;
+    if (out.strategy && !keys().contains("disposition")) out.disposition = Disposition::Merge;
   }
 
   void into(SchemaContract& out) const {
@@ -162,6 +163,14 @@ class Decoder {
         if (name == key && !value.IsNull()) child(value, name).into(field);
       });
     });
+  }
+
+  // With those that it merges in, which the node's own look-up misses.
+  [[nodiscard]] std::set<std::string> keys() const {
+    std::set<std::string> all;
+    reader_->entries(node_, option_, {},
+                     [&](const std::string& key, const YAML::Node& /*value*/) { all.insert(key); });
+    return all;
   }
 
   [[nodiscard]] Decoder child(const YAML::Node& node, std::string_view option) const {

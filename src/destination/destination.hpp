@@ -54,7 +54,7 @@ class Destination : public TableReader {
   virtual void assume_stored(const Table& /*table*/) {}
 
   /// The datasets that may hold loaded tables, by name.
-  virtual std::vector<std::string> list_datasets() { return {}; }
+  virtual std::vector<std::string> list_datasets() = 0;
 
   /// The rows in a table that exists, found without a bill.
   virtual std::int64_t count_rows(const TableRef& table);

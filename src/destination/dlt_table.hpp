@@ -13,6 +13,22 @@
 
 namespace stowline {
 
+/// Null if there is none.
+template <class Json>
+const Json& hint_in(const Json& hints, std::string_view name) {
+  static const Json none;
+  const auto found = hints.find(name);
+  return found == hints.end() ? none : *found;
+}
+
+/// Python's truth of a hint.
+template <class Json>
+bool has_hint(const Json& hints, std::string_view name) {
+  const Json& hint = hint_in(hints, name);
+  if (hint.is_string()) return !hint.template get<std::string>().empty();
+  return !hint.empty() && hint != false && hint != 0;
+}
+
 /// A column that has a type. dlt creates no other.
 struct DltColumn {
   /// With the nearest type that every warehouse has.

@@ -6,6 +6,7 @@
 #include "dlt/table_growth.hpp"
 #include "load/budget.hpp"
 #include "load/public_call.hpp"
+#include "package/new_folder.hpp"
 #include "package/package.hpp"
 #include "stowline/dlt.hpp"
 
@@ -78,20 +79,10 @@ std::string dlt_normalize(const DltExtract& extract, const Path& out, const RunO
   return guarded([&](const Environment& environment) {
     FileSystem& files = *environment.files;
     ExtractNormalizer normalizer(files, extract, options);
-    files.create_folders(out);
-    const auto lock = files.try_lock(out);
-    if (!lock || !files.list(out).empty()) {
-      fail(ErrorKind::Usage, "{} is not empty or is in use; give each package a new folder",
-           shown(out.string()));
-    }
-    try {
-      const JobHints answer = normalizer.answer(out);
-      if (answer.at("status") != "normalized") files.remove(out);
-      return answer.dump(-1, ' ', false, JobHints::error_handler_t::replace);
-    } catch (...) {
-      files.remove(out);
-      throw;
-    }
+    NewPackageFolder claimed(files, out);
+    const JobHints answer = normalizer.answer(out);
+    if (answer.at("status") == "normalized") claimed.keep();
+    return answer.dump(-1, ' ', false, JobHints::error_handler_t::replace);
   });
 }
 

@@ -10,28 +10,13 @@
 #include <string>
 #include <string_view>
 
+#include "destination/dlt_table.hpp"
 #include "dlt/coercion.hpp"
 
 namespace stowline {
 
 /// JSON that keeps the order of its keys, which for columns is the table's.
 using JobHints = nlohmann::ordered_json;
-
-/// Null if there is none.
-template <class Json>
-const Json& hint_in(const Json& hints, std::string_view name) {
-  static const Json none;
-  const auto found = hints.find(name);
-  return found == hints.end() ? none : *found;
-}
-
-/// Python's truth of a hint.
-template <class Json>
-bool has_hint(const Json& hints, std::string_view name) {
-  const Json& hint = hint_in(hints, name);
-  if (hint.is_string()) return !hint.template get<std::string>().empty();
-  return !hint.empty() && hint != false && hint != 0;
-}
 
 /// Nothing for a hint that is missing or null. One of another type throws `JobHints::exception`.
 template <class Wanted>

@@ -1,7 +1,5 @@
 #include "drivers/drivers.hpp"
 
-#include <charconv>
-
 #include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -12,17 +10,10 @@ namespace stowline {
 
 namespace {
 
-template <class Number>
-bool reads_as(const std::string& text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
 // What a setting takes, if this value is not that.
 std::string unmet_by(const Setting& setting, const std::string& value) {
-  if (setting.kind == Setting::Kind::Number && !reads_as<double>(value)) return "a number";
-  if (setting.kind == Setting::Kind::WholeNumber && !reads_as<std::int64_t>(value))
+  if (setting.kind == Setting::Kind::Number && !parse_all_as<double>(value)) return "a number";
+  if (setting.kind == Setting::Kind::WholeNumber && !parse_all_as<std::int64_t>(value))
     return "a whole number";
   if (setting.kind == Setting::Kind::Switch && value != "true" && value != "false")
     return "true or false";

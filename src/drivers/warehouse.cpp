@@ -2,6 +2,7 @@
 
 #include "base/containers.hpp"
 #include "base/fail.hpp"
+#include "base/file_system.hpp"
 #include "base/text.hpp"
 #include "drivers/drivers.hpp"
 
@@ -11,15 +12,16 @@ namespace {
 void refuse_unknown_scheme(const Address& address) {
   const std::string& destination = address.with_secrets();
   const std::string_view scheme = address.scheme();
-  const bool is_url = destination.find("://") != std::string::npos;
-  if (scheme.empty() && !is_url) return;
+  const bool has_slashes = is_url(destination);
+  if (scheme.empty() && !has_slashes) return;
   // Anything more than a plain name after the scheme may hold a password.
   const std::string rest = ascii_lower(destination.substr(scheme.size() + 1));
-  if (is_url ||
+  if (has_slashes ||
       rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-./") != std::string::npos) {
     fail(ErrorKind::Usage, "{} destinations are not supported; name {}{}",
          scheme.empty() ? "such" : std::string(scheme) + (rest.starts_with("//") ? "://" : ":"),
-         destination_forms(), is_url ? "" : ". Put ./ before the name of a file that has a colon");
+         destination_forms(),
+         has_slashes ? "" : ". Put ./ before the name of a file that has a colon");
   }
   fail(ErrorKind::Usage,
        "{0} reads as an address, and {1}: destinations are not supported; name {2}. For a file of "
@@ -64,7 +66,7 @@ Warehouse Warehouse::anchored() const {
   moved.target_.destination = moved.address_.shown();
   for (const auto& [name, value] : driver_->settings_of(target_)) {
     if (find_by(driver_->kind().settings, &Setting::name, name)->kind == Setting::Kind::File &&
-        value.find("://") == std::string::npos)
+        !is_url(value))
       driver_->store_setting(moved.target_, name, absolute_path(value));
   }
   return moved;

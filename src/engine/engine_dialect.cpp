@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/file_system.hpp"
 #include "base/text.hpp"
 
 namespace stowline {
@@ -17,10 +18,6 @@ std::string without_wildcards(const std::string& path) {
 }
 
 }  // namespace
-
-std::string EngineDialect::quoted(std::string_view name) const {
-  return '"' + replace_all(name, "\"", "\"\"") + '"';
-}
 
 std::string EngineDialect::string(std::string_view text) const {
   std::string plain = '\'' + replace_all(text, "'", "''") + '\'';
@@ -53,14 +50,6 @@ std::string EngineDialect::create_dataset(const DatasetRef& dataset) const {
   return "CREATE SCHEMA IF NOT EXISTS " + schema(dataset);
 }
 
-std::string EngineDialect::create_table(const Table& table) const {
-  return fmt::format("CREATE TABLE {} ({})", relation({table.ref}), column_list(table));
-}
-
-std::string EngineDialect::describe_table(const Table& table) const {
-  return fmt::format("COMMENT ON TABLE {} IS {}", relation({table.ref}), string(table.description));
-}
-
 std::string EngineDialect::describe_column(const DescribeColumn& step) const {
   return fmt::format("COMMENT ON COLUMN {}.{} IS {}", relation({step.table}),
                      identifier(step.column.name), string(step.column.description));
@@ -72,17 +61,12 @@ std::string EngineDialect::null_safe_equal(const std::string& left,
 }
 
 // Connections run in UTC.
-std::string EngineDialect::truncate(const std::string& timestamp, const DataType& /*type*/,
-                                    bool to_hour) const {
-  return fmt::format("date_trunc('{}', {})", to_hour ? "hour" : "day", timestamp);
-}
-
 std::string EngineDialect::file_list(const std::vector<std::filesystem::path>& files) const {
   std::vector<std::string> paths;
   paths.reserve(files.size());
   for (const auto& file : files) {
-    const bool is_url = file.native().find("://") != std::string::npos;
-    paths.push_back(string(without_wildcards(is_url ? file : std::filesystem::absolute(file))));
+    paths.push_back(
+        string(without_wildcards(is_url(file.native()) ? file : std::filesystem::absolute(file))));
   }
   return fmt::format("[{}]", fmt::join(paths, ", "));
 }

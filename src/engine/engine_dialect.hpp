@@ -25,7 +25,6 @@ class EngineDialect final : public Dialect {
   using Dialect::Dialect;
   explicit EngineDialect(LongLists long_lists) : long_lists_(long_lists) {}
 
-  [[nodiscard]] std::string quoted(std::string_view name) const override;
   [[nodiscard]] std::string string(std::string_view text) const override;
   [[nodiscard]] std::string relation(const Relation& relation) const override;
   [[nodiscard]] std::string type(const DataType& type) const override;
@@ -46,15 +45,10 @@ class EngineDialect final : public Dialect {
   [[nodiscard]] std::string in_list(const std::vector<Literal>& values) const override;
   [[nodiscard]] std::string in_many_partitions(const PartitionSet& partitions) const override;
   [[nodiscard]] std::string create_dataset(const DatasetRef& dataset) const override;
-  [[nodiscard]] std::string create_table(const Table& table) const override;
   [[nodiscard]] std::string describe_column(const DescribeColumn& step) const override;
   [[nodiscard]] std::string bytes(std::string_view hex) const override;
   [[nodiscard]] std::string null_safe_equal(const std::string& left,
                                             const std::string& right) const override;
-  [[nodiscard]] std::string truncate(const std::string& timestamp, const DataType& type,
-                                     bool to_hour) const override;
-
-  [[nodiscard]] std::string describe_table(const Table& table) const override;
 
  private:
   [[nodiscard]] std::string schema(const DatasetRef& dataset) const;

@@ -48,6 +48,8 @@ class Normalizer {
   /// In order, once every job has run. There are none unless every chunk has one.
   [[nodiscard]] std::vector<RecordCopy> copies() const;
 
+  [[nodiscard]] const ShapeRules& rules() const { return rules_; }
+
  private:
   void collect(std::size_t index, PackedChunk finished);
 

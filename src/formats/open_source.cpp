@@ -206,7 +206,10 @@ class SourceOpener {
               "this cannot be read as {}: it has no bytes, not even a schema. Get the file again",
               format_name);
     }
-    BatchInput input{.name = name_, .source = number_, .chunk_bytes = chunk_bytes_};
+    BatchInput input{.name = name_,
+                     .source = number_,
+                     .chunk_bytes = chunk_bytes_,
+                     .is_left_out = options_.is_left_out};
     if (format == InputFormat::Arrow && !bytes->peek(6).starts_with("ARROW1"))
       return open_arrow_stream(std::move(bytes), input);
     // Both formats keep their index at the end.

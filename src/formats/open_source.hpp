@@ -23,6 +23,7 @@ struct FormatOptions {
   Layout layout = Layout::Linked;
   std::string encoding;
   std::function<bool(const std::string& csv_column)> is_declared_text;
+  std::function<bool(const std::string& column)> is_left_out;
 };
 
 /// What the sources of one table share. One of them is read at a time.

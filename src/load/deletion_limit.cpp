@@ -1,6 +1,5 @@
 #include "load/deletion_limit.hpp"
 
-#include "base/containers.hpp"
 #include "base/fail.hpp"
 #include "schema/row_allowance.hpp"
 
@@ -60,8 +59,7 @@ class LossCounter {
   [[nodiscard]] Predicate active() const {
     const auto& versions = load_.versioning;
     if (!versions || is_new(versions->valid_to)) return {};
-    return {OneOf{.column = versions->valid_to,
-                  .values = {{.type = versions->active.type}, versions->active}}};
+    return versions->is_active();
   }
 
   [[nodiscard]] bool is_new(const std::string& column) const {
@@ -76,16 +74,14 @@ class LossCounter {
     for (const Column& column : load_.root().target.columns) {
       const std::string& name = column.name;
       const bool finds_rows =
-          find_by(load_.primary_key, &KeyTerm::column, name) != nullptr ||
-          find_by(load_.merge_key, &KeyTerm::column, name) != nullptr ||
+          is_in_key(load_.primary_key, name) || is_in_key(load_.merge_key, name) ||
           (load_.partitions && load_.partitions->partitioning().column == name) ||
           (load_.versioning && load_.versioning->valid_to == name) ||
           load_.root().scope.value_or(Predicate()).mentions(name);
       if (!finds_rows || !is_new(name)) continue;
       fail(ErrorKind::Data,
            "max_deleted cannot count the rows of {0} by {1}, as this load would only add that "
-           "column. "
-           "Leave the option out this once",
+           "column. Leave the option out this once",
            root_.name, name);
     }
   }
@@ -126,9 +122,9 @@ void check_max_deleted(const TableOptions& options, const PreparedLoad& load, co
   const std::int64_t covered = allowed->is_percent ? counter.covered() : 0;
   if (!counter.is_answered() || !allowed->is_passed_by(removed - added, covered)) return;
   fail(ErrorKind::Data,
-       "this load would take {} rows out of {} and put {} in. That loses {}{}, and max_deleted "
+       "this load would take {} row{} out of {} and put {} in. That loses {}{}, and max_deleted "
        "allows {}. Check that the input is whole, or raise the limit",
-       removed, load.root().target.ref.name, added, removed - added,
+       removed, removed == 1 ? "" : "s", load.root().target.ref.name, added, removed - added,
        allowed->is_percent ? fmt::format(" of the {} that it covers", covered) : "",
        options.max_deleted);
 }

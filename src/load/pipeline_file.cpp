@@ -11,7 +11,7 @@ namespace stowline {
 namespace {
 
 std::string beside(const Path& pipeline_file, const std::string& path) {
-  if (path.empty() || path == "-" || path.find("://") != std::string::npos) return path;
+  if (path.empty() || path == "-" || is_url(path)) return path;
   const Path written = pipeline_file.parent_path() / path;
   // A file from Windows has backslashes, which hardly any real name holds.
   std::error_code unreadable;

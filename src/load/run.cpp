@@ -1,12 +1,12 @@
 #include "base/clock.hpp"
 #include "base/fail.hpp"
-#include "base/text.hpp"
 #include "load/early_look.hpp"
 #include "load/failures.hpp"
 #include "load/load_run.hpp"
 #include "load/new_files.hpp"
 #include "load/operations.hpp"
 #include "load/pending.hpp"
+#include "package/new_folder.hpp"
 #include "package/package.hpp"
 #include "report/report_builder.hpp"
 
@@ -46,24 +46,14 @@ Report pack(const Environment& environment, const Named<TableOptions>& tables, c
         .look_at(each_of(inputs));
   FileSystem& files = *environment.files;
   for (TableInput& input : inputs) choose_new_files(input, files, Budget(options).workers());
-  const bool existed = files.exists(folder);
-  files.create_folders(folder);
-  const auto lock = files.try_lock(folder);
-  if (!lock || !files.list(folder).empty())
-    fail(ErrorKind::Usage, "{} is not empty or is in use; give each package a new folder",
-         shown(folder.string()));
-  Manifest manifest;
-  try {
-    ProgressMeter meter(options.on_progress);
-    Packer packer(files, folder, new_load_id(now_micros()), options, meter);
-    packer.read(inputs);
-    manifest = packer.finish();
-    seal_package(files, folder, manifest, Budget(options).workers());
-  } catch (...) {
-    for (const Path& written : existed ? files.list(folder) : std::vector{folder})
-      files.remove(written);
-    throw;
-  }
+
+  NewPackageFolder claimed(files, folder);
+  ProgressMeter meter(options.on_progress);
+  Packer packer(files, folder, new_load_id(now_micros()), options, meter);
+  packer.read(inputs);
+  const Manifest manifest = packer.finish();
+  seal_package(files, folder, manifest, Budget(options).workers());
+  claimed.keep();
   return packing_report(manifest, folder);
 }
 

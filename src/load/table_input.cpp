@@ -61,8 +61,7 @@ TableInput& add_input(TableInputs& inputs, const std::string& name, const TableO
     fail(ErrorKind::Usage, "the rejects file {} is among the input; put it elsewhere",
          shown(options.rejects));
   }
-  if (options.rejects.find("://") != std::string::npos)
-    fail(ErrorKind::Usage, "rejects takes a local file, not a URL");
+  if (is_url(options.rejects)) fail(ErrorKind::Usage, "rejects takes a local file, not a URL");
   warn_of_hashed_folders(input);
   return inputs.emplace_back(std::move(input));
 }

@@ -2,6 +2,7 @@
 
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -38,6 +39,16 @@ std::size_t count_before(const Rows& rows, std::uint32_t row) {
 }
 
 }  // namespace
+
+LaneInfo FinishedLane::move_to(std::vector<NamedArray>& fields, bool bears_column_name) {
+  info.field = bears_column_name ? info.column : fmt::format("_stowline_lane_{}", fields.size());
+  fields.emplace_back(std::move(values)).name = info.field;
+  if (spellings.array) {
+    info.spelling_field = fmt::format("_stowline_spelling_{}", fields.size());
+    fields.emplace_back(std::move(spellings)).name = info.spelling_field;
+  }
+  return info;
+}
 
 Value LaneBuilder::last() const {
   Value value{.kind = info_.kind};

@@ -21,6 +21,9 @@ struct FinishedLane {
   NamedArray spellings;  ///< With no array when no value needs one.
 
   [[nodiscard]] Lane dense() const { return {info, values.dense(), spellings.dense()}; }
+
+  /// Names the arrays and moves them to a part's `fields`. Returns the lane as the part lists it.
+  LaneInfo move_to(std::vector<NamedArray>& fields, bool bears_column_name);
 };
 
 /// Collects the values of one kind for one column. It stores nothing for a row that has no value,

@@ -99,14 +99,7 @@ class SegmentWriter {
     for (FinishedLane& lane : lanes) {
       // A column's first lane bears its name, so a column of one kind can be stored untouched.
       const bool is_first = named.insert(lane.info.column).second;
-      lane.info.field =
-          is_first ? lane.info.column : fmt::format("_stowline_lane_{}", fields.size());
-      fields.emplace_back(std::move(lane.values)).name = lane.info.field;
-      if (lane.spellings.array) {
-        lane.info.spelling_field = fmt::format("_stowline_spelling_{}", fields.size());
-        fields.emplace_back(std::move(lane.spellings)).name = lane.info.spelling_field;
-      }
-      part.lanes.push_back(lane.info);
+      part.lanes.push_back(lane.move_to(fields, is_first));
     }
     const WrittenFile written = write_parquet(files, part.file, fields, use);
     part.bytes = written.bytes;

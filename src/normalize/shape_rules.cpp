@@ -98,6 +98,13 @@ bool ShapeRules::is_declared_text(const std::string& header) const {
   });
 }
 
+bool ShapeRules::is_left_out(const std::string& key) const {
+  if (options_->select.empty() && options_->exclude.empty()) return false;
+  Veil record(*this);
+  const Veil* veil = record.member(key);
+  return veil != nullptr && !veil->admits(/*has_members=*/true);
+}
+
 bool ShapeRules::keeps_dates_as_text(const std::string& table, const std::string& column) const {
   return options_->compat == Compat::Dlt && hint_for(table, column) == nullptr;
 }

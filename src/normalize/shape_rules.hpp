@@ -67,6 +67,8 @@ class ShapeRules {
   /// Whether a hint gives the CSV column with this header the type text or a format, or it is
   /// hidden.
   [[nodiscard]] bool is_declared_text(const std::string& header) const;
+  /// Whether `select` or `exclude` leaves out all of a record's field with this key.
+  [[nodiscard]] bool is_left_out(const std::string& key) const;
   [[nodiscard]] bool keeps_dates_as_text(const std::string& table, const std::string& column) const;
   /// Whether a string such as `2026-10-01 12:00:00 UTC` counts as a timestamp when it is read. A
   /// declared column converts it later, so that its row hashes stay those of the text.

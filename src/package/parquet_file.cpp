@@ -53,10 +53,6 @@ bool has_nan(const arrow::Array& array) {
   return false;
 }
 
-parquet::Compression::type codec_for(PartUse use) {
-  return use == PartUse::Kept ? parquet::Compression::SNAPPY : parquet::Compression::LZ4;
-}
-
 std::shared_ptr<parquet::WriterProperties> writer_properties(const std::vector<NamedArray>& fields,
                                                              PartUse use) {
   parquet::WriterProperties::Builder properties;

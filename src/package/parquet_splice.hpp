@@ -11,9 +11,16 @@
 #include <memory>
 #include <vector>
 
+#include "base/part_use.hpp"
+
 namespace stowline {
 
 inline constexpr std::string_view parquet_magic = "PAR1";
+
+/// Only chunks of one codec can be joined.
+constexpr parquet::Compression::type codec_for(PartUse use) {
+  return use == PartUse::Kept ? parquet::Compression::SNAPPY : parquet::Compression::LZ4;
+}
 
 /// A whole Parquet file of one row group, in memory.
 struct EncodedRows {

@@ -217,11 +217,13 @@ class PipeReceiver {
 
   void add_arrow(PipedTable& table, std::string_view stream) {
     require_no_file_options(*table.input);
-    const auto source = open_arrow_stream(std::make_unique<MemoryStream>(stream),
-                                          {.name = source_name(*table.input),
-                                           .source = table.source(),
-                                           .chunk_bytes = budget_.chunk_bytes(),
-                                           .records_before = table.records});
+    const auto source = open_arrow_stream(
+        std::make_unique<MemoryStream>(stream),
+        {.name = source_name(*table.input),
+         .source = table.source(),
+         .chunk_bytes = budget_.chunk_bytes(),
+         .records_before = table.records,
+         .is_left_out = std::bind_front(&ShapeRules::is_left_out, &table.normalizer->rules())});
     while (source->fill(table.waiting)) hand_over(table);
     table.records += source->records();
   }

@@ -25,7 +25,7 @@ std::optional<std::string> check_partial_input(const PackedLoad& load, std::int6
       only_cursor ? "a cursor leaves out the records that were loaded before"
       : rejected > 0
           ? fmt::format("{} of the records {} rejected", rejected, rejected == 1 ? "was" : "were")
-          : "standard input was empty, as it is when the command before it fails";
+          : "standard input had no records, as happens when the command before it fails";
   std::string risk = fmt::format("{}, and {} takes what the load lacks out of {}", cause,
                                  way_of_deleting(options), load.table);
   if (only_cursor && options.compat == Compat::Dlt) return risk;

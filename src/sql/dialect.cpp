@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/containers.hpp"
+#include "base/text.hpp"
 #include "schema/numbers.hpp"
 #include "sql/scope.hpp"
 
@@ -189,6 +190,23 @@ std::string Dialect::statement(const Step& step) const {
                                       stored.where_clause());
                  }},
       step.action);
+}
+
+std::string Dialect::quoted(std::string_view name) const {
+  return '"' + replace_all(name, "\"", "\"\"") + '"';
+}
+
+std::string Dialect::create_table(const Table& table) const {
+  return fmt::format("CREATE TABLE {} ({})", relation({table.ref}), column_list(table));
+}
+
+std::string Dialect::describe_table(const Table& table) const {
+  return fmt::format("COMMENT ON TABLE {} IS {}", relation({table.ref}), string(table.description));
+}
+
+std::string Dialect::truncate(const std::string& timestamp, const DataType& /*type*/,
+                              bool to_hour) const {
+  return fmt::format("date_trunc('{}', {})", to_hour ? "hour" : "day", timestamp);
 }
 
 }  // namespace stowline

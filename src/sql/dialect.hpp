@@ -42,7 +42,7 @@ class Dialect {
                                               std::string_view name) const {
     return identifier(name);
   }
-  [[nodiscard]] virtual std::string quoted(std::string_view name) const = 0;
+  [[nodiscard]] virtual std::string quoted(std::string_view name) const;
   [[nodiscard]] virtual std::string string(std::string_view text) const = 0;
   [[nodiscard]] virtual std::string relation(const Relation& relation) const = 0;
   [[nodiscard]] virtual std::string type(const DataType& type) const = 0;
@@ -91,16 +91,16 @@ class Dialect {
   }
   [[nodiscard]] virtual bool needs_alias(const Relation& /*relation*/) const { return false; }
 
-  [[nodiscard]] virtual std::string describe_table(const Table& table) const = 0;
+  [[nodiscard]] virtual std::string describe_table(const Table& table) const;
   [[nodiscard]] virtual std::string create_dataset(const DatasetRef& dataset) const = 0;
-  [[nodiscard]] virtual std::string create_table(const Table& table) const = 0;
+  [[nodiscard]] virtual std::string create_table(const Table& table) const;
   [[nodiscard]] virtual std::string describe_column(const DescribeColumn& step) const = 0;
   [[nodiscard]] virtual std::string bytes(std::string_view hex) const = 0;
   [[nodiscard]] virtual std::string null_safe_equal(const std::string& left,
                                                     const std::string& right) const = 0;
   /// The start of a timestamp's hour or day, in UTC.
   [[nodiscard]] virtual std::string truncate(const std::string& timestamp, const DataType& type,
-                                             bool to_hour) const = 0;
+                                             bool to_hour) const;
 
  private:
   class Scope;

@@ -103,6 +103,7 @@ std::vector<DatasetStatus> dataset_status(const Target& target, bool all,
     const std::vector<std::string> names =
         all ? visit.destination().list_datasets() : std::vector{target.dataset};
     for (const std::string& name : names) {
+      if (name != names.front()) visit.reopen();
       DatasetStatus status{.name = name};
       try {
         status.tables = roots_in(visit, {.name = name});
@@ -110,7 +111,6 @@ std::vector<DatasetStatus> dataset_status(const Target& target, bool all,
         // One that the caller may not read must not hide the others.
         if (!all || error.kind() == ErrorKind::Interrupted) throw;
         status.problem = error.reason();
-        visit.reopen();
       }
       if (!status.tables.empty() || !status.problem.empty()) datasets.push_back(std::move(status));
     }

@@ -25,7 +25,8 @@ class Visit {
   [[nodiscard]] const Path& folder() const { return folder_.value().path(); }
   [[nodiscard]] NameLimit names() const { return warehouse_.capabilities().sql.names; }
 
-  /// After a failure, which may have ended the warehouse's transaction.
+  /// Before each further dataset: one opening keeps to one location, and a failure may have ended
+  /// its transaction.
   void reopen();
   /// Of the target's dataset, unless the request names another.
   Snapshot snapshot(SnapshotRequest request);

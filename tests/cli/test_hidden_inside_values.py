@@ -4,8 +4,8 @@ import json
 
 import pyarrow as pa
 import pytest
-from cli.test_hidden_fields import EMAIL, KEY, PHONE, hashed, leaks, pack_and_commit
 from harness.arrow_files import parquet
+from test_hidden_fields import EMAIL, KEY, PHONE, hashed, leaks, pack_and_commit
 
 INSIDE = {"exclude": ["m.phone"], "columns": {"m.email": {"hash": True}}}
 TEXTS = pa.map_(pa.string(), pa.string())

@@ -65,3 +65,26 @@ def test_a_mapping_that_merges_itself_is_refused(warehouse):
         "p.yaml", "destination: warehouse.duckdb\ntables: {t: &t {<<: *t, input: a.jsonl}}"
     )
     assert "into itself" in warehouse.run("run", "p.yaml", status=2).stderr
+
+
+def test_merged_keys_count_where_they_decide_a_values_form(warehouse):
+    warehouse.write("a.jsonl", '{"n": 15}')
+    warehouse.write(
+        "p.yaml",
+        """\
+destination: warehouse.duckdb
+tables:
+  a: {input: a.jsonl, columns: {n: {partition: &range {start: 0, end: 100, interval: 10}}}}
+  b:
+    input: a.jsonl
+    columns: {n: {partition: {<<: *range, interval: 5}}}
+    write_disposition: {strategy: replace-partitions}
+""",
+    )
+    assert warehouse.run("run", "p.yaml", "--json").report["roots"][1]["partitions_replaced"] == [
+        "15"
+    ]
+    write = "{<<: {disposition: append}, strategy: upsert}"
+    table = f"{{input: a.jsonl, primary_key: n, write_disposition: {write}}}"
+    warehouse.write("p.yaml", f"destination: warehouse.duckdb\ntables: {{c: {table}}}")
+    assert "strategy" in warehouse.run("run", "p.yaml", status=2).stderr

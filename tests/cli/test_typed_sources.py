@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from harness.arrow_files import arrow_file, rows_in_order
+from harness.arrow_files import arrow_file, parquet, rows_in_order
 from harness.trees import LINK_COLUMNS
 from test_pipe import COMMIT, MARK, START, frame
 from test_pipe import send as send_frames
@@ -316,3 +316,12 @@ def test_a_large_nested_table_keeps_its_rows_and_links_through_a_merge(warehouse
     check([10] * 12_500)
     merge(range(12_400, 12_525), 1_000)
     check([10] * 12_400 + [1_000] * 125)
+
+
+def test_a_nan_is_no_value_of_a_derived_placeholder(warehouse):
+    derived = {"least": {"min": "x"}, "all": {"distinct": "x"}}
+    write = {"disposition": "merge", "extra_placeholders": derived}
+    write["destination_scope"] = "x >= {least} OR x IN {all}"
+    content = parquet(pa.table({"x": [float("nan"), 2.0, 1.0]}))
+    said = warehouse.load(content, {"write_disposition": write}, file="in.parquet")
+    assert said.report["roots"][0]["placeholders"] == {"least": 1, "all": [1, 2]}

@@ -103,6 +103,7 @@ class FaultyEnvironment::Warehouse final : public Destination {
   std::optional<std::vector<TableRef>> list_tables(const DatasetRef& dataset) override {
     return real_->list_tables(dataset);
   }
+  std::vector<std::string> list_datasets() override { return real_->list_datasets(); }
   void stage(const StagedTable& rows) override {
     faults_->pass("stage", ErrorKind::Destination, [&] { real_->stage(rows); });
   }

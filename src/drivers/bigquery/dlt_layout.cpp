@@ -5,16 +5,10 @@
 namespace stowline {
 namespace {
 
-bool is_hinted(const nlohmann::json& hints, const char* name) {
-  const auto found = hints.find(name);
-  if (found == hints.end() || found->is_null()) return false;
-  return found->is_string() ? !found->get<std::string>().empty() : *found != false;
-}
-
 void refuse_hints(const nlohmann::json& hints, std::initializer_list<const char*> names,
                   const std::string& owner) {
   for (const char* name : names) {
-    if (is_hinted(hints, name))
+    if (has_hint(hints, name))
       fail(ErrorKind::Data, "only dlt itself can create {}, which has the hint {}", owner, name);
   }
 }
@@ -36,7 +30,7 @@ Column bigquery_column_for_dlt(const DltColumn& column) {
   DataType& type = made.type;
   type.zoneless = false;
   if (type.is(TypeName::Bigint)) type.precision = 0;
-  if (is_hinted(column.hints, "description")) made.description = column.hints.at("description");
+  if (has_hint(column.hints, "description")) made.description = column.hints.at("description");
   const int precision = column.precision.value_or(0);
   if (column.data_type == "wei") {
     type.foreign = "BIGNUMERIC";
@@ -57,15 +51,15 @@ void lay_out_for_dlt_on_bigquery(const DltTable& wanted, Table& table) {
   for (const DltColumn& column : wanted.columns) {
     refuse_hints(column.hints, {"x-bigquery-round-half-even"},
                  wanted.name + '.' + column.portable.name);
-    if (is_hinted(column.hints, "partition") || is_hinted(column.hints, "x-bigquery-partition"))
+    if (has_hint(column.hints, "partition") || has_hint(column.hints, "x-bigquery-partition"))
       partition_as_dlt_does(column, table);
-    if (is_hinted(column.hints, "cluster") || is_hinted(column.hints, "x-bigquery-cluster"))
+    if (has_hint(column.hints, "cluster") || has_hint(column.hints, "x-bigquery-cluster"))
       table.cluster.push_back(column.portable.name);
   }
   table.cluster = hints.value("x-bigquery-cluster-columns", table.cluster);
   constexpr const char* description = "x-bigquery-table-description";
   const nlohmann::json& described = hints.contains(description) ? hints : wanted.root_hints;
-  if (is_hinted(described, description)) table.description = described.at(description);
+  if (has_hint(described, description)) table.description = described.at(description);
 }
 
 }  // namespace stowline

@@ -5,20 +5,10 @@
 #include "base/fail.hpp"
 #include "base/letters.hpp"
 #include "base/text.hpp"
+#include "schema/labels.hpp"
 
 namespace stowline {
 namespace {
-
-// Which characters beyond ASCII count as lower-case letters is left to BigQuery.
-bool is_job_label_letter(char c) {
-  return (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80;
-}
-
-bool is_job_label_text(std::string_view text) {
-  return is_utf8(text) && letters_in(text) <= 63 && std::ranges::all_of(text, [](char c) {
-           return is_job_label_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-';
-         });
-}
 
 // Scripts and DDL are refused if they name a key; their tables have their own.
 bool is_lone_select(const std::string& sql) {
@@ -46,8 +36,8 @@ std::map<std::string, std::string> parse_job_labels(const std::string& text) {
     const std::string key(trimmed(std::string_view(pair).substr(0, sign)));
     const std::string value(
         sign == std::string::npos ? "" : trimmed(std::string_view(pair).substr(sign + 1)));
-    if (key.empty() || !is_job_label_letter(key.front()) || !is_job_label_text(key) ||
-        !is_job_label_text(value)) {
+    if (key.empty() || !is_label_letter(key.front()) || !is_label_text(key) ||
+        !is_label_text(value)) {
       fail(ErrorKind::Usage,
            "job_labels cannot have {}. A key starts with a letter, and keys and values have up to "
            "63 lower-case letters, digits, _ and -",

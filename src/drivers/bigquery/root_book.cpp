@@ -91,7 +91,7 @@ RootBook blank_book(const TableRef& root) {
 }
 
 RootBook read_book(Catalog& catalog, const TableRef& root) {
-  enum Field : std::uint8_t {
+  enum BookField : std::uint8_t {
     Turn,
     Operations,
     LoadId,

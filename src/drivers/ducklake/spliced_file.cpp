@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/letters.hpp"
+
 namespace stowline {
 namespace {
 
@@ -12,11 +14,8 @@ constexpr std::string_view last_character = "\xF4\x8F\xBF\xBF";
 std::string_view short_prefix(std::string_view text) {
   constexpr std::size_t longest = 64;
   std::size_t cut = std::min({text.size(), text.find('\0'), longest});
-  const auto is_within_character = [&] {
-    return (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U;
-  };
   while (cut < text.size() &&
-         (is_within_character() || text.substr(cut).starts_with(last_character)))
+         (continues_letter(text[cut]) || text.substr(cut).starts_with(last_character)))
     ++cut;
   return text.substr(0, cut);
 }

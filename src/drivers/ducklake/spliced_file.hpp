@@ -7,8 +7,7 @@
 
 namespace stowline {
 
-/// That of parts which are written as `PartUse::Kept`.
-inline constexpr parquet::Compression::type lake_codec = parquet::Compression::SNAPPY;
+inline constexpr parquet::Compression::type lake_codec = codec_for(PartUse::Kept);
 
 class SplicedFile {
  public:

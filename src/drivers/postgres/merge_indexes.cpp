@@ -49,11 +49,7 @@ std::vector<MergeIndex> indexes_wanted_by(const PreparedLoad& load) {
   const bool is_snapshot = load.mode == WriteMode::Cdc && load.merge_key.empty();
   if (by_partition ? !load.follows_moved_keys : root.scope || is_snapshot) return wanted;
   const std::size_t before = wanted.size();
-  for (const auto* key : {&load.primary_key, &load.merge_key}) {
-    std::vector<std::string> columns;
-    for (const KeyTerm& term : *key) columns.push_back(term.column);
-    want(root.target, columns);
-  }
+  for (const auto* key : {&load.primary_key, &load.merge_key}) want(root.target, key_columns(*key));
   const bool keeps_nested_rows = load.mode == WriteMode::InsertOnly || load.mode == WriteMode::Scd2;
   if (by_partition || keeps_nested_rows || wanted.size() == before) return wanted;
   for (const PreparedTable& table : load.tables | std::views::drop(1)) {

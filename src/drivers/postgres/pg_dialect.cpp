@@ -24,10 +24,6 @@ std::string PgDialect::column_of(const TableRef& table, std::string_view name) c
   return found == spellings_.end() ? identifier(name) : quoted(found->second);
 }
 
-std::string PgDialect::quoted(std::string_view name) const {
-  return '"' + replace_all(name, "\"", "\"\"") + '"';
-}
-
 // An E string means the same whatever standard_conforming_strings says.
 std::string PgDialect::string(std::string_view text) const {
   if (text.find('\0') != std::string_view::npos)
@@ -63,14 +59,6 @@ std::string PgDialect::create_dataset(const DatasetRef& dataset) const {
   return "CREATE SCHEMA IF NOT EXISTS " + identifier(dataset.name);
 }
 
-std::string PgDialect::create_table(const Table& table) const {
-  return fmt::format("CREATE TABLE {} ({})", relation({table.ref}), column_list(table));
-}
-
-std::string PgDialect::describe_table(const Table& table) const {
-  return fmt::format("COMMENT ON TABLE {} IS {}", relation({table.ref}), string(table.description));
-}
-
 std::string PgDialect::describe_column(const DescribeColumn& step) const {
   return fmt::format("COMMENT ON COLUMN {}.{} IS {}", relation({step.table}),
                      name_to_create(step.column), string(step.column.description));
@@ -88,9 +76,4 @@ std::string PgDialect::null_safe_equal(const std::string& left, const std::strin
 }
 
 // Transactions run in UTC.
-std::string PgDialect::truncate(const std::string& timestamp, const DataType& /*type*/,
-                                bool to_hour) const {
-  return fmt::format("date_trunc('{}', {})", to_hour ? "hour" : "day", timestamp);
-}
-
 }  // namespace stowline

@@ -25,7 +25,6 @@ class PgDialect final : public Dialect {
   void expect_mixed_types() { has_mixed_types_ = true; }
 
   [[nodiscard]] std::string column_of(const TableRef& table, std::string_view name) const override;
-  [[nodiscard]] std::string quoted(std::string_view name) const override;
   [[nodiscard]] std::string string(std::string_view text) const override;
   [[nodiscard]] std::string relation(const Relation& relation) const override;
   [[nodiscard]] std::string type(const DataType& type) const override;
@@ -38,14 +37,10 @@ class PgDialect final : public Dialect {
                                       const std::vector<std::string>& columns) const;
 
  protected:
-  [[nodiscard]] std::string create_table(const Table& table) const override;
-  [[nodiscard]] std::string describe_table(const Table& table) const override;
   [[nodiscard]] std::string describe_column(const DescribeColumn& step) const override;
   [[nodiscard]] std::string bytes(std::string_view hex) const override;
   [[nodiscard]] std::string null_safe_equal(const std::string& left,
                                             const std::string& right) const override;
-  [[nodiscard]] std::string truncate(const std::string& timestamp, const DataType& type,
-                                     bool to_hour) const override;
 
  private:
   /// By stored names, and only where they differ.

@@ -84,7 +84,7 @@ class PostgresDriver final : public Driver {
   [[nodiscard]] Column column_as_dlt_makes_it(const DltColumn& column) const override {
     Column made = column.portable;
     DataType& type = made.type;
-    made.is_unique = column.hints.contains("unique") && column.hints.at("unique") == true;
+    made.is_unique = has_hint(column.hints, "unique");
     if (column.data_type == "wei" && !column.precision) type.foreign = "numeric(156,78)";
     if (!column.precision) return made;
     const int precision = *column.precision;

@@ -33,17 +33,6 @@ std::string_view unread_annotation(const parquet::LogicalType& type) {
   }
 }
 
-void check_parquet_group(const parquet::schema::GroupNode& group, const std::string& file) {
-  for (int i = 0; i < group.field_count(); ++i) {
-    const parquet::schema::Node& node = *group.field(i);
-    const std::string_view type =
-        node.logical_type() ? unread_annotation(*node.logical_type()) : "";
-    if (!type.empty()) refuse_annotated(file, node.path()->ToDotString(), type);
-    if (node.is_group())
-      check_parquet_group(static_cast<const parquet::schema::GroupNode&>(node), file);
-  }
-}
-
 // `extension` is the nearest one at or above the field. Text, times and the like mean what they
 // say under any extension; bytes and integers may be a code for anything.
 void check_arrow_field(const arrow::Field& field, const std::string& path, std::string extension,
@@ -78,8 +67,13 @@ void check_arrow_field(const arrow::Field& field, const std::string& path, std::
 
 }  // namespace
 
-void refuse_unread_annotations(const parquet::SchemaDescriptor& schema, const std::string& file) {
-  check_parquet_group(*schema.group_node(), file);
+void refuse_unread_annotations(const parquet::schema::Node& field, const std::string& file) {
+  const std::string_view type =
+      field.logical_type() ? unread_annotation(*field.logical_type()) : "";
+  if (!type.empty()) refuse_annotated(file, field.path()->ToDotString(), type);
+  if (!field.is_group()) return;
+  const auto& group = static_cast<const parquet::schema::GroupNode&>(field);
+  for (int i = 0; i < group.field_count(); ++i) refuse_unread_annotations(*group.field(i), file);
 }
 
 void refuse_unread_extensions(const arrow::Schema& schema, const std::string& file) {

@@ -11,7 +11,7 @@
 
 namespace stowline {
 
-void refuse_unread_annotations(const parquet::SchemaDescriptor& schema, const std::string& file);
+void refuse_unread_annotations(const parquet::schema::Node& field, const std::string& file);
 void refuse_unread_extensions(const arrow::Schema& schema, const std::string& file);
 
 }  // namespace stowline

@@ -12,6 +12,7 @@
 #include <parquet/metadata.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -69,6 +70,10 @@ class BatchSource : public RecordSource {
   /// Null at the end.
   virtual BatchPtr next_batch() = 0;
 
+  [[nodiscard]] bool is_left_out(const std::string& column) const {
+    return input_.is_left_out && input_.is_left_out(column);
+  }
+
   [[noreturn]] void refuse(std::string_view reason) const {
     refuse_batches(input_, format_, reason);
   }
@@ -97,6 +102,9 @@ class BatchSource : public RecordSource {
     if (!rest_ && records_ == 0 && schema_)
       rest_ = require(arrow::RecordBatch::MakeEmpty(std::exchange(schema_, nullptr)));
     if (!rest_) return false;
+    for (int i = rest_->num_columns(); i-- > 0;) {
+      if (is_left_out(rest_->column_name(i))) rest_ = require(rest_->RemoveColumn(i));
+    }
     // Offsets, dictionary indexes and UTF-8 are whatever the file says until they are checked.
     require(rest_->ValidateFull());
     refuse_unread_extensions(*rest_->schema(), input_.name);
@@ -131,7 +139,7 @@ class ParquetSource final : public BatchSource {
     parquet::arrow::FileReaderBuilder builder;
     require(builder.Open(file, pages));
     const auto metadata = builder.raw_reader()->metadata();
-    refuse_unread_annotations(*metadata->schema(), input.name);
+    const std::vector<int> columns = columns_to_read(*metadata->schema());
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_pre_buffer(false);
     properties.set_arrow_extensions_enabled(true);
@@ -140,12 +148,29 @@ class ParquetSource final : public BatchSource {
     properties.set_batch_size(rows_per_batch(*metadata));
     rows_ = metadata->num_rows();
     file_ = require(builder.properties(properties)->Build());
-    batches_ = require(file_->GetRecordBatchReader());
+    std::vector<int> row_groups(static_cast<std::size_t>(metadata->num_row_groups()));
+    std::iota(row_groups.begin(), row_groups.end(), 0);
+    batches_ = require(file_->GetRecordBatchReader(row_groups, columns));
     schema_ = batches_->schema();
     index_ = PandasIndex::of(*schema_, metadata->key_value_metadata().get(), [&] { return rows_; });
   }
 
  private:
+  [[nodiscard]] std::vector<int> columns_to_read(const parquet::SchemaDescriptor& schema) const {
+    std::vector<int> leaves;
+    const parquet::schema::Node* field = nullptr;
+    bool is_read = false;
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+      if (field != schema.GetColumnRoot(leaf)) {
+        field = schema.GetColumnRoot(leaf);
+        is_read = !is_left_out(field->name());
+        if (is_read) refuse_unread_annotations(*field, input_.name);
+      }
+      if (is_read) leaves.push_back(leaf);
+    }
+    return leaves;
+  }
+
   [[nodiscard]] std::int64_t rows_per_batch(const parquet::FileMetaData& metadata) const {
     std::int64_t row_bytes = std::int64_t{8} * std::max(metadata.num_columns(), 1);
     for (int i = 0; i < metadata.num_row_groups(); ++i) {

@@ -22,6 +22,8 @@ struct BatchInput {
   /// before a fault is blamed on the bytes.
   std::function<void()> check_file;
   bool is_remote = false;
+  /// Such a column is not read, and so may be of any type.
+  std::function<bool(const std::string& column)> is_left_out;
 };
 
 /// Told how much of a file has been read, from 0 to 1.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/containers.hpp"
+#include "base/letters.hpp"
 #include "base/text.hpp"
 #include "schema/calendar.hpp"
 #include "schema/numbers.hpp"
@@ -27,10 +28,6 @@ constexpr std::array<std::string_view, 11> known_time_formats = {
 constexpr std::array<std::string_view, 6> group_separators = {" ",      "\u00A0", "\u202F",
                                                               "\u2009", "'",      "\u2019"};
 
-bool is_figure(char c) {
-  return c >= '0' && c <= '9';
-}
-
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -39,7 +36,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 
 std::size_t take_digits(std::string_view& text, std::string& into) {
   const auto count =
-      static_cast<std::size_t>(std::ranges::find_if_not(text, is_figure) - text.begin());
+      static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
   into += text.substr(0, count);
   text.remove_prefix(count);
   return count;
@@ -103,8 +100,8 @@ std::string_view without_padding(std::string_view cell) {
 }
 
 bool may_be_number(std::string_view text) {
-  return !text.empty() && (is_figure(text.back()) || has_bookkeepers_sign(text)) &&
-         (is_figure(text[0]) ||
+  return !text.empty() && (is_digit(text.back()) || has_bookkeepers_sign(text)) &&
+         (is_digit(text[0]) ||
           std::string_view("-+.(\xE2").find(text[0]) != std::string_view::npos);
 }
 
@@ -114,7 +111,7 @@ struct DateAndTime {
   std::optional<Moment> time;
 
   static std::optional<DateAndTime> of(std::string_view text) {
-    if (text.size() < 6 || text.size() > 48 || std::ranges::count_if(text, is_figure) < 3)
+    if (text.size() < 6 || text.size() > 48 || std::ranges::count_if(text, is_digit) < 3)
       return std::nullopt;
     const auto colon = text.find(':');
     if (colon == std::string_view::npos) return DateAndTime{text, std::nullopt};
@@ -237,7 +234,7 @@ bool SpellingEvidence::add_number(std::string_view cell) {
   points_ += fits_point && !fits_comma ? 1 : 0;
   commas_ += fits_comma && !fits_point ? 1 : 0;
   has_groups_ = has_groups_ ||
-                (fits_point && std::ranges::count_if(cell, is_figure) > 3 &&
+                (fits_point && std::ranges::count_if(cell, is_digit) > 3 &&
                  point_token.size() + (cell[0] == '(' || cell[0] == '+' ? 1 : 0) < cell.size());
   has_bookkeepers_signs_ =
       has_bookkeepers_signs_ || ((fits_point || fits_comma) && has_bookkeepers_sign(cell));

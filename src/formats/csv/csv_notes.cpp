@@ -25,7 +25,8 @@ std::string number_note(const SpellingEvidence& seen, const CellSpelling& spelli
   const std::string& two_way = seen.two_way_number(spelling.dot_is_point);
   if (!spelling.decimal_mark && !two_way.empty()) {
     return fmt::format(
-        "{} reads two ways, and stays text unless other files settle it. Say which with csv: "
+        "{} reads two ways, and stays text unless other files or earlier loads settle it. Say "
+        "which with csv: "
         "{{decimal_mark: point}} or comma",
         shown(two_way));
   }
@@ -41,7 +42,8 @@ std::string date_note(const SpellingEvidence& seen) {
   if (seen.two_way_date().empty())
     return fmt::format("dates are written {}", first_date_format(seen.date_formats()));
   return fmt::format(
-      "{} reads two ways, and stays text unless other files settle it. Say which with a hint such "
+      "{} reads two ways, and stays text unless other files or earlier loads settle it. Say which "
+      "with a hint such "
       "as {{data_type: date, "
       "format: \"{}\"}}",
       shown(seen.two_way_date()), first_date_format(seen.date_formats()));

@@ -1,7 +1,5 @@
 #include "prepare/cells/root_rewriter.hpp"
 
-#include <fmt/format.h>
-
 #include <deque>
 
 #include "schema/names.hpp"
@@ -59,24 +57,14 @@ Part RootRewriter::write(FileSystem& files, const Path& file) {
     if (reader_->has_field(old, name))
       fields.push_back({.name = name, .array = reader_->field(old, name)});
   }
-  const auto add = [&](FinishedLane& lane, bool bears_column_name) {
-    lane.info.field =
-        bears_column_name ? lane.info.column : fmt::format("_stowline_lane_{}", fields.size());
-    fields.emplace_back(std::move(lane.values)).name = lane.info.field;
-    if (lane.spellings.array) {
-      lane.info.spelling_field = fmt::format("_stowline_spelling_{}", fields.size());
-      fields.emplace_back(std::move(lane.spellings)).name = lane.info.spelling_field;
-    }
-    return lane.info;
-  };
   Part part = old;
   part.file = file;
   part.lanes.clear();
   part.null_markers.clear();
   std::set<std::string> named;
   for (FinishedLane& lane : lanes_)
-    part.lanes.push_back(add(lane, named.insert(lane.info.column).second));
-  for (FinishedLane& lane : null_markers_) part.null_markers.push_back(add(lane, false));
+    part.lanes.push_back(lane.move_to(fields, named.insert(lane.info.column).second));
+  for (FinishedLane& lane : null_markers_) part.null_markers.push_back(lane.move_to(fields, false));
   const WrittenFile written = write_parquet(files, file, fields);
   part.bytes = written.bytes;
   part.checksum = written.checksum;

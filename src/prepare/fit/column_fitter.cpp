@@ -184,10 +184,13 @@ void ColumnFitter::set_aside(const Column& column, const Lane& lane, std::int64_
   }
   if (conflict_rule(*options_) == TypeConflict::Fail ||
       conflict_rule(*options_) == TypeConflict::Reject)
-    refuse(". Mend the value, or use type_conflict: variant or widen");
+    refuse(options_->evolution_engine
+               ? ". Mend the value, or let it widen with evolution_engine: iceberg"
+               : ". Mend the value, or use type_conflict: variant or widen");
   if (conflict_rule(*options_) == TypeConflict::Widen)
-    refuse(
-        ", and no wider type holds all the values. Mend the value, or use type_conflict: variant");
+    refuse(fmt::format(
+        ", and no wider type holds all the values. Mend the value, or use type_conflict: variant{}",
+        options_->evolution_engine ? " in place of evolution_engine" : ""));
 
   const auto variant = variant_that_fits(*table_, table_->target.columns, column, value);
   if (!variant) {

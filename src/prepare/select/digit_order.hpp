@@ -9,12 +9,13 @@
 #include <string>
 #include <string_view>
 
+#include "base/letters.hpp"
 #include "schema/convert.hpp"
 
 namespace stowline {
 
 inline bool is_digit_string(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 /// A cell that compares as the number in `digits` does, and points into it.

@@ -1,5 +1,6 @@
 #include "prepare/select/placeholders.hpp"
 
+#include <cmath>
 #include <mutex>
 
 #include "base/fail.hpp"
@@ -42,7 +43,10 @@ std::vector<Literal> aggregate_values(const PrepareContext& context, const LoadS
     std::set<Cell> found;
     for (std::int64_t row = 0; row < values->length(); ++row) {
       if (verdicts.of(index)[row] == Verdict::Drop || values->IsNull(row)) continue;
-      found.insert(cell_at(*values, row));
+      const Cell cell = cell_at(*values, row);
+      // It has no place in the order, and would pass for equal to every other value.
+      if (std::isnan(cell.real)) continue;
+      found.insert(cell);
       prune(found);
     }
     const std::scoped_lock lock(mutex);

@@ -100,10 +100,12 @@ std::vector<DatasetStatus> dataset_status(const Target& target, bool all,
   return guarded([&](const Environment& environment) {
     Visit visit(environment, target, options, Visit::For::Glance);
     std::vector<DatasetStatus> datasets;
-    const std::vector<std::string> names =
-        all ? visit.destination().list_datasets() : std::vector{target.dataset};
+    // A warehouse need not list one that the caller may not read.
+    std::set<std::string> names = {target.dataset};
+    if (all)
+      std::ranges::move(visit.destination().list_datasets(), std::inserter(names, names.end()));
     for (const std::string& name : names) {
-      if (name != names.front()) visit.reopen();
+      if (name != *names.begin()) visit.reopen();
       DatasetStatus status{.name = name};
       try {
         status.tables = roots_in(visit, {.name = name});

@@ -88,10 +88,10 @@ VEILED = {"email": hashed(EMAIL), "n": 1}
 @pytest.mark.parametrize("file", ["input.jsonl", "input.csv", "input.parquet"])
 def test_json_in_a_string_is_veiled_and_stays_text(warehouse, file):
     texts = [json.dumps(MESSAGE), '{"n":  2}', "[urgent] call back"]
+    cells = [text.replace('"', '""') for text in texts]
     content = {
         "input.jsonl": [{"id": n, "m": text} for n, text in enumerate(texts)],
-        "input.csv": "id,m\n"
-        + "".join(f'{n},"{text.replace('"', '""')}"\n' for n, text in enumerate(texts)),
+        "input.csv": "id,m\n" + "".join(f'{n},"{cell}"\n' for n, cell in enumerate(cells)),
         "input.parquet": maps(pa.string(), *texts),
     }[file]
     assert not leaks(warehouse, pack_and_commit(warehouse, content, INSIDE, file))

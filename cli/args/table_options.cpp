@@ -1,5 +1,6 @@
 #include "args/table_options.hpp"
 
+#include <CLI/CLI.hpp>
 #include <yaml-cpp/yaml.h>
 
 #include <utility>
@@ -105,6 +106,13 @@ YAML::Node slot_for(YAML::Node& options, const std::string& option) {
   return belongs_to_strategy ? options["write_disposition"][option] : options[option];
 }
 
+YAML::Node list_item(const std::string& option, const std::string& item) {
+  if (item == "null" && option.ends_with("partitions")) return YAML::Node(YAML::NodeType::Null);
+  // A path that matches nothing is no error, so `a, b` would let b through in silence.
+  return YAML::Node(option == "select" || option == "exclude" ? CLI::detail::trim_copy(item)
+                                                              : item);
+}
+
 std::string options_text(const TableFlags& flags) {
   YAML::Node options = yaml_options(flags.yaml_options);
   try {
@@ -112,10 +120,7 @@ std::string options_text(const TableFlags& flags) {
     for (const auto& [option, text] : flags.values) slot_for(options, option) = text;
     for (const auto& [option, items] : flags.lists) {
       YAML::Node list(YAML::NodeType::Sequence);
-      for (const std::string& item : items)
-        list.push_back(item == "null" && option.ends_with("partitions")
-                           ? YAML::Node(YAML::NodeType::Null)
-                           : YAML::Node(item));
+      for (const std::string& item : items) list.push_back(list_item(option, item));
       slot_for(options, option) =
           option == "exclude" ? with_earlier_excludes(options[option], list) : list;
     }

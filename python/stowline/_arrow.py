@@ -37,14 +37,14 @@ def is_arrow(value: object) -> bool:
     )
 
 
-def ipc_streams(source: Any) -> Iterator[Stream]:
+def ipc_streams(source: Any, *, hides_fields: bool = False) -> Iterator[Stream]:
     """At least one stream, since a frame with no rows still has columns."""
     if _is_instance(source, "polars", "LazyFrame"):
         source = source.collect()
     if _is_instance(source, "polars", "DataFrame"):
         return _by_polars(source)
     if arrow := optional_library("pyarrow"):
-        return _by_pyarrow(arrow, _reader(arrow, source))
+        return _by_pyarrow(arrow, _reader(arrow, source, hides_fields))
     polars = optional_library("polars")
     if polars and not _is_instance(source, "pandas", "DataFrame"):
         return _by_polars(polars.DataFrame(source))
@@ -65,7 +65,7 @@ def _by_polars(frame: Any) -> Iterator[Stream]:
         yield part.height, sink.getbuffer()
 
 
-def _reader(arrow: Any, source: Any) -> Any:
+def _reader(arrow: Any, source: Any, hides_fields: bool) -> Any:
     # Read through the C interface, an exception of the reader's generator would lose its type.
     if isinstance(source, arrow.RecordBatchReader):
         return source
@@ -74,8 +74,10 @@ def _reader(arrow: Any, source: Any) -> Any:
             source = arrow.Table.from_pandas(_with_index_as_columns(source), preserve_index=False)
         reader = arrow.RecordBatchReader.from_stream(source)
     except (arrow.ArrowException, ValueError, OverflowError) as error:
-        reason = "; ".join(map(str, error.args))
-        raise DataError(f"this {type(source).__name__} is no Arrow table: {reason}") from error
+        # The first part may quote a value, and any others name its column.
+        parts = ("a value cannot be converted", *error.args[1:]) if hides_fields else error.args
+        message = f"this {type(source).__name__} is no Arrow table: {'; '.join(map(str, parts))}"
+        raise DataError(message) from (None if hides_fields else error)
     for field in reader.schema:
         if getattr(field.type, "extension_name", None) == "pandas.period":
             # In Arrow a period is a bare count from 1970.

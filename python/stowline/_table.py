@@ -42,6 +42,7 @@ class Table:
         self.records_sent = 0
         # Otherwise a record that is no object gets the field name `value`.
         self.takes_objects_only = False
+        self._hides_fields: bool = answer.get("hides_fields", False)
         self._outbox = outbox
         self._encoder = outbox.encoder
         self._number = struct.pack("<I", answer["table"])
@@ -112,7 +113,7 @@ class Table:
 
     def _send_arrow(self, source: object) -> None:
         self._flush()
-        for rows, stream in ipc_streams(source):
+        for rows, stream in ipc_streams(source, hides_fields=self._hides_fields):
             if len(stream) > _LARGEST_PAYLOAD - len(self._number):
                 raise self._refusal("this row or one near it is far above the limit of 128 MiB")
             self._outbox.write(b"A", self._number, stream)

@@ -73,6 +73,8 @@ class Decoder {
   template <class T>
   void into(std::vector<T>& out) const {
     if (!node_.IsSequence()) return into(out.emplace_back());
+    // It would read as no selection, which lets every field through.
+    if (option_ == "select" && node_.size() == 0) refuse("at least one path");
     for (const auto& item : node_) child(item, option_).into(out.emplace_back());
   }
 

@@ -60,7 +60,6 @@ std::string EngineDialect::null_safe_equal(const std::string& left,
   return fmt::format("{} IS NOT DISTINCT FROM {}", left, right);
 }
 
-// Connections run in UTC.
 std::string EngineDialect::file_list(const std::vector<std::filesystem::path>& files) const {
   std::vector<std::string> paths;
   paths.reserve(files.size());

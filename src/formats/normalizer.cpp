@@ -22,7 +22,8 @@ Normalizer::Normalizer(ShapeRules rules, std::vector<std::string> sources,
                       .layout = rules_.options().layout,
                       .encoding = rules_.options().encoding,
                       .is_declared_text = std::bind_front(&ShapeRules::is_declared_text, &rules_),
-                      .is_left_out = std::bind_front(&ShapeRules::is_left_out, &rules_)},
+                      .is_left_out = std::bind_front(&ShapeRules::is_left_out, &rules_),
+                      .hides_fields = hides_fields(rules_.options())},
           .stop = settings_.workers.stop,
           .spool = settings_.spool.empty() ? Path(stem.string() + ".spool") : settings_.spool},
       rejects_(files, rules_.options().rejects),
@@ -37,7 +38,7 @@ void Normalizer::read_files(const std::vector<InputFile>& inputs) {
       auto chunk = reader.next();
       return chunk ? job_for(std::move(*chunk)) : nullptr;
     } catch (const Error& error) {
-      if (!hides_fields(rules_.options())) throw;
+      if (!reading_.options.hides_fields) throw;
       throw Error(error.kind(), without_excerpts(error.reason()), error.location(), error.retry());
     }
   });

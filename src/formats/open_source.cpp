@@ -181,6 +181,7 @@ class SourceOpener {
                    .given = options_.csv,
                    .is_declared_text = options_.is_declared_text,
                    .expects_tabs = format_ending(file_.name).starts_with(".t"),
+                   .hides_fields = options_.hides_fields,
                    .note = note};
     if (options_.format == InputFormat::Tsv && input.given.separator.empty())
       input.given.separator = "\t";

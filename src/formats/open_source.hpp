@@ -24,6 +24,7 @@ struct FormatOptions {
   std::string encoding;
   std::function<bool(const std::string& csv_column)> is_declared_text;
   std::function<bool(const std::string& column)> is_left_out;
+  bool hides_fields = false;
 };
 
 /// What the sources of one table share. One of them is read at a time.

@@ -50,6 +50,7 @@ Route Route::then(std::string_view key, std::string_view column) const {
 
 HidingRules::HidingRules(const TableOptions& options)
     : selected_(options.select), excluded_(options.exclude) {
+  for (const auto& [path, name] : options.rename) renamed_paths_.push_back(path);
   const NameResolver names(options);
   const auto add_hashed = [&](const std::string& list, const Named<ColumnHint>& columns) {
     for (const auto& [spelling, hint] : columns) {
@@ -74,15 +75,23 @@ HidingRules::HidingRules(const TableOptions& options)
 }
 
 Reach HidingRules::reach(const std::vector<std::string>& paths, const Route& route) {
+  const std::string stored = replace_all(route.stored_name, "__", {&between_keys, 1});
   Reach furthest = Reach::Misses;
   for (const std::string& path : paths) {
+    const std::string dotted = replace_all(path, "__", ".");
     furthest = std::max({furthest, reach_of(path, route.as_written),
-                         reach_of(replace_all(path, "__", "."), route.as_columns)});
+                         reach_of(dotted, route.as_columns), reach_of(dotted, stored)});
   }
   return furthest;
 }
 
-Reach HidingRules::hashed(const Route& route, const std::string& name) const {
+bool HidingRules::leads_to_renamed(const std::string& path) const {
+  return std::ranges::any_of(
+      renamed_paths_, [&](const std::string& renamed) { return renamed.starts_with(path + '.'); });
+}
+
+Reach HidingRules::hashed(const Route& route) const {
+  const std::string& name = route.stored_name;
   if (hashed_names_.contains(name)) return Reach::Names;
   const auto below = hashed_names_.lower_bound(name + "__");
   const bool has_one_below = below != hashed_names_.end() && below->starts_with(name + "__");

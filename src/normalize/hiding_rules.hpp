@@ -20,6 +20,8 @@ bool hides_fields(const TableOptions& options);
 struct Route {
   std::string as_written;
   std::string as_columns;
+  /// The field's nested table and its column, joined as names are. `rename` makes it differ.
+  std::string stored_name;
 
   [[nodiscard]] Route then(std::string_view key, std::string_view column) const;
 };
@@ -35,8 +37,9 @@ class HidingRules {
   [[nodiscard]] bool selects_all() const { return selected_.empty(); }
   [[nodiscard]] Reach selected(const Route& route) const { return reach(selected_, route); }
   [[nodiscard]] Reach excluded(const Route& route) const { return reach(excluded_, route); }
-  /// `name` is the field's nested table and its column, joined as names are.
-  [[nodiscard]] Reach hashed(const Route& route, const std::string& name) const;
+  [[nodiscard]] Reach hashed(const Route& route) const;
+  /// Whether a field below this source path is renamed, so that any rule may yet name it.
+  [[nodiscard]] bool leads_to_renamed(const std::string& path) const;
 
   /// The HMAC-SHA-256 of the text, in hex.
   [[nodiscard]] std::string hash(std::string_view text) const;
@@ -48,6 +51,7 @@ class HidingRules {
   std::vector<std::string> excluded_;
   std::vector<std::string> hashed_paths_;
   std::set<std::string> hashed_names_;
+  std::vector<std::string> renamed_paths_;
   std::string key_;
 };
 

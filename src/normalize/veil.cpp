@@ -105,19 +105,24 @@ std::unique_ptr<Veil> Veil::child() const {
 bool Veil::consult_rules() {
   using enum HidingRules::Reach;
   const HidingRules& rules = rules_->hiding();
-  const auto selected = is_selected_ ? Names : rules.selected(route_);
-  const auto excluded = rules.excluded(route_);
-  const auto hashed = rules.hashed(route_, join_names(table_, column_));
+  route_.stored_name = join_names(table_, column_);
+  const auto at_least = rules.leads_to_renamed(path_) ? GoesThrough : Misses;
+  const auto selected = is_selected_ ? Names : std::max(rules.selected(route_), at_least);
+  const auto excluded = std::max(rules.excluded(route_), at_least);
+  const auto hashed = rules.hashed(route_);
   is_selected_ = selected == Names;
   is_left_out_ = selected == Misses || excluded == Names;
   is_hashed_ = hashed == Names;
+  if (later_ != nullptr && later_->is_hashed_) return is_left_out_;
   return !is_selected_ || excluded != Misses || hashed != Misses;
 }
 
-Veil* Veil::keyed_child(Children& known, std::string_view key, bool is_selected) const {
+Veil* Veil::keyed_child(Children& known, std::string_view key, bool is_selected,
+                        Veil* later) const {
   if (const auto found = known.find(key); found != known.end()) return found->second.get();
   std::unique_ptr<Veil> made = child();
   made->is_selected_ = is_selected;
+  made->later_ = later;
   made->path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
   made->column_ = rules_->column_name(column_, key, made->path_);
   made->route_ = route_.then(key, rules_->column_name("", key, made->path_));
@@ -126,16 +131,18 @@ Veil* Veil::keyed_child(Children& known, std::string_view key, bool is_selected)
 }
 
 Veil* Veil::member(std::string_view key) {
-  return keyed_child(members_, key, is_selected_);
+  return keyed_child(members_, key, is_selected_,
+                     later_ != nullptr ? later_->member(key) : nullptr);
 }
 
-Veil* Veil::entry(std::string_view key) {
-  return keyed_child(entries_, key, /*is_selected=*/true);
+Veil* Veil::entry(std::string_view key, Veil* of_every_value) {
+  return keyed_child(entries_, key, /*is_selected=*/true, of_every_value);
 }
 
 Veil& Veil::element() {
   if (!element_) {
     element_ = child();
+    if (later_ != nullptr) element_->later_ = &later_->element();
     element_->table_ = join_names(table_, column_);
   }
   return *element_;
@@ -146,6 +153,7 @@ Veil* Veil::bare(const std::string& column) {
   if (!is_new) return entry->second.get();
   entry->second = child();
   entry->second->column_ = column;
+  if (later_ != nullptr) entry->second->later_ = later_->bare(column);
   if (!entry->second->consult_rules()) entry->second.reset();
   return entry->second.get();
 }

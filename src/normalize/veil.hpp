@@ -27,8 +27,9 @@ class Veil {
   Veil* member(std::string_view key);
   Veil& element();
   Veil* bare(const std::string& column);
-  /// For the value under this key of a map. Only `exclude` and `hash` go by keys.
-  Veil* entry(std::string_view key);
+  /// For the value under this key of a map. Only `exclude` and `hash` go by keys. The value
+  /// meets `of_every_value` afterwards, so what that one hashes is left to it.
+  Veil* entry(std::string_view key, Veil* of_every_value);
 
   /// Whether a value is read at all. One that `select` only goes through must have members.
   [[nodiscard]] bool admits(bool has_members) const {
@@ -48,7 +49,7 @@ class Veil {
   using Children = std::map<std::string, std::unique_ptr<Veil>, std::less<>>;
 
   [[nodiscard]] std::unique_ptr<Veil> child() const;
-  Veil* keyed_child(Children& known, std::string_view key, bool is_selected) const;
+  Veil* keyed_child(Children& known, std::string_view key, bool is_selected, Veil* later) const;
   /// Returns whether there is anything to hide.
   bool consult_rules();
 
@@ -58,6 +59,8 @@ class Veil {
   std::string path_;
   std::string table_;
   std::string column_;
+  /// The veil that the same value meets afterwards, if any.
+  Veil* later_ = nullptr;
   bool is_selected_;
   bool is_left_out_ = false;
   bool is_hashed_ = false;

@@ -159,11 +159,12 @@ class PipeReceiver {
   void answer(const TableInput& input) const {
     const auto& cursor = input.sight.cursor;
     send_answer(fmt::format(
-        R"({{"table":{},"already_applied":{},"cursor":{}}})", tables_.size(),
+        R"({{"table":{},"already_applied":{},"cursor":{}{}}})", tables_.size(),
         input.sight.is_applied,
         cursor ? fmt::format(R"({{"type":"{}","value":{}}})", name_of(cursor->type.name),
                              json_quoted(cursor->text.value()))
-               : "null"));
+               : "null",
+        hides_fields(input.options) ? R"(,"hides_fields":true)" : ""));
   }
 
   static void send_answer(const std::string& answer) {

@@ -204,6 +204,7 @@ std::string Dialect::describe_table(const Table& table) const {
   return fmt::format("COMMENT ON TABLE {} IS {}", relation({table.ref}), string(table.description));
 }
 
+// Every driver that keeps this runs its sessions in UTC.
 std::string Dialect::truncate(const std::string& timestamp, const DataType& /*type*/,
                               bool to_hour) const {
   return fmt::format("date_trunc('{}', {})", to_hour ? "hour" : "day", timestamp);

@@ -139,3 +139,50 @@ def test_a_hashed_folder_is_warned_of(keyed):
     [warning] = keyed.run("load", *words, "--into", keyed.destination).report["warnings"]
     assert '"email"' in warning and "paths" in warning
     assert keyed.trees() == [{"id": 1, "email": hashed("a")}]
+
+
+@pytest.mark.parametrize("file", ["input.jsonl", "input.parquet"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rename": {"work.phone": "line"}, "exclude": ["line"]},
+        {"rename": {"work.phone": "line"}, "columns": {"line": {"hash": True}}},
+        {"rename": {"work.n": "m"}, "select": ["m"]},
+        {"exclude": ["work__phone"]},
+    ],
+    ids=str,
+)
+def test_a_path_may_be_spelled_as_its_column(keyed, options, file):
+    records = [{"work": NESTED["work"]}]
+    content = records if file == "input.jsonl" else parquet(pa.Table.from_pylist(records))
+    assert not leaks(keyed, keyed.load(content, options, file=file))
+    assert 2 in keyed.trees()[0].values()
+
+
+@pytest.mark.parametrize("file", ["input.jsonl", "input.parquet"])
+def test_the_values_of_a_list_are_excluded_by_their_column(warehouse, file):
+    records = [{"id": 1, "tags": [PHONE]}]
+    content = records if file == "input.jsonl" else parquet(pa.Table.from_pylist(records))
+    assert not leaks(warehouse, warehouse.load(content, {"exclude": ["tags.value"]}, file=file))
+    assert "value" not in warehouse.tables()["t__tags"].types
+
+
+def test_spaces_around_a_flags_paths_do_not_count(warehouse):
+    warehouse.write("input.jsonl", [PERSON])
+    words = ["input.jsonl", "--exclude=email , phone", "--into", warehouse.destination]
+    assert not leaks(warehouse, warehouse.run("load", *words))
+
+
+def test_an_empty_selection_is_refused(warehouse):
+    assert "select" in warehouse.load([PERSON], {"select": []}, status=2).stderr
+
+
+def test_the_title_of_a_csv_file_is_not_quoted(warehouse):
+    content = f"Report for {EMAIL}\n\nid,phone\n1,{PHONE}\n2,b\n"
+    assert not leaks(warehouse, pack_and_commit(warehouse, content, {"select": "id"}, "input.csv"))
+
+
+def test_a_stored_column_that_is_not_text_is_not_hashed(keyed):
+    keyed.load([{"ssn": 123}])
+    said = keyed.load([{"ssn": 123}], {"columns": {"ssn": {"hash": True}}}, status=1).stderr
+    assert "stored as bigint" in said and "recreate" in said

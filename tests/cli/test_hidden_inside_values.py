@@ -4,7 +4,7 @@ import json
 
 import pyarrow as pa
 import pytest
-from harness.arrow_files import parquet
+from harness.arrow_files import arrow_file, parquet
 from test_hidden_fields import EMAIL, KEY, PHONE, hashed, leaks, pack_and_commit
 
 INSIDE = {"exclude": ["m.phone"], "columns": {"m.email": {"hash": True}}}
@@ -111,3 +111,52 @@ def test_json_in_a_string_is_veiled_inside_a_struct_that_is_kept_as_it_is(wareho
     content = maps(pa.struct([("body", pa.string())]), {"body": json.dumps({"phone": PHONE})})
     options = {"layout": "as-is", "exclude": ["m.body.phone"]}
     assert not leaks(warehouse, pack_and_commit(warehouse, content, options, "input.parquet"))
+
+
+def test_a_key_of_bytes_is_matched_as_text(warehouse):
+    content = maps(pa.map_(pa.binary(), pa.string()), [(b"phone", PHONE), (b"\xff", "Oslo")])
+    assert not leaks(warehouse, warehouse.load(content, INSIDE, file="input.parquet"))
+    assert warehouse.sql("SELECT value FROM t__m") == [["Oslo"]]
+
+
+def test_a_struct_that_is_kept_as_it_is_keeps_the_types_of_what_is_not_hidden(warehouse):
+    person = {"phone": PHONE, "email": EMAIL, "share": 0.5, "n": 7, "ids": [5, None]}
+    content = parquet(pa.table({"m": [person, None], "all": [[{"phone": PHONE}], []]}))
+    hints = INSIDE["columns"] | {"m.ids.value": {"hash": True}}
+    options = {"layout": "as-is", "exclude": ["*.phone"], "columns": hints}
+    assert not leaks(warehouse, pack_and_commit(warehouse, content, options, "input.parquet"))
+    picked = "m.email, typeof(m.share), typeof(m.n), m.ids[1], m.ids[2]"
+    assert warehouse.sql(f"SELECT {picked} FROM t WHERE m IS NOT NULL") == [
+        [hashed(EMAIL), "DOUBLE", "BIGINT", hashed("5"), None]
+    ]
+
+
+def test_a_stored_struct_is_refreshed_without_a_member(warehouse):
+    content = parquet(pa.table({"m": [{"phone": PHONE, "n": 7}]}))
+    warehouse.load(content, {"layout": "as-is"}, file="input.parquet")
+    options = {"layout": "as-is", "exclude": ["m.phone"], "refresh": True}
+    warehouse.load(content, options, file="input.parquet")
+    assert warehouse.sql("SELECT m.phone, m.n FROM t") == [[None, 7]]
+
+
+def test_a_wildcard_that_matches_a_key_and_the_value_hashes_once(warehouse):
+    content = maps(TEXTS, [("k", json.dumps({"email": EMAIL}))])
+    warehouse.load(content, {"columns": {"m.*.email": {"hash": True}}}, file="input.parquet")
+    assert json.loads(entries(warehouse)[0][3]) == {"email": hashed(EMAIL)}
+
+
+@pytest.mark.parametrize("text", [pa.string_view(), pa.dictionary(pa.int8(), pa.string())], ids=str)
+def test_a_map_of_any_layout_of_text_is_veiled(warehouse, text):
+    keys = pa.array(["email", "x", "phone"] * 100, pa.string_view())
+    values = pa.array([str(n // 3) for n in range(300)], text)
+    table = pa.table({"id": [0], "m": pa.MapArray.from_arrays([0, 300], keys, values)})
+    warehouse.load(arrow_file(table), INSIDE, file="input.arrow")
+    assert [row[3] for row in entries(warehouse)] == [
+        value for n in range(100) for value in (hashed(str(n)), str(n))
+    ]
+
+
+def test_a_wildcard_changes_no_type_of_what_is_kept_as_it_is(warehouse):
+    options = {"layout": "as-is", "exclude": ["*.phone"]}
+    warehouse.load(maps(pa.list_(pa.string()), ["a"]), options, file="input.parquet")
+    assert warehouse.sql("SELECT typeof(m), m[1] FROM t") == [["VARCHAR[]", "a"]]

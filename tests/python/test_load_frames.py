@@ -1,6 +1,7 @@
 """Frames of pyarrow, polars and pandas go as Arrow."""
 
 import sys
+import traceback
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -151,3 +152,10 @@ def test_an_exception_behind_a_reader_is_itself(warehouse):
     with pytest.raises(ZeroDivisionError):
         stowline.load(reader, warehouse.destination, "t")
     assert warehouse.tables() == {}
+
+
+def test_a_hidden_value_that_arrow_cannot_convert_is_not_quoted(tmp_path):
+    frame = pd.DataFrame({"id": [1, 2], "phone": [5, "qzplain"]})
+    with pytest.raises(stowline.DataError, match="column phone") as refusal:
+        stowline.load(frame, tmp_path / "w.duckdb", "t", exclude=["phone"])
+    assert "qzplain" not in "".join(traceback.format_exception(refusal.value))

@@ -75,5 +75,4 @@ std::string PgDialect::null_safe_equal(const std::string& left, const std::strin
                           : fmt::format("ARRAY[{}] = ARRAY[{}]", left, right);
 }
 
-// Transactions run in UTC.
 }  // namespace stowline

@@ -1,144 +1,162 @@
 #include "formats/arrow/arrow_hiding.hpp"
 
 #include <arrow/array.h>
-#include <arrow/compute/cast.h>
-#include <arrow/extension_type.h>
 
-#include "base/arrow_result.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "normalize/bad_record.hpp"
 #include "schema/arrow_cells.hpp"
 
 namespace stowline {
 namespace {
 
-using ArrayDataPtr = std::shared_ptr<arrow::ArrayData>;
-
-Veil* veil_of_member(const ArrowValues& values, std::size_t index, Veil& veil) {
-  if (!values.is_list()) return veil.member(values.member_names()[index]);
-  const ArrowValues& items = values.members().front();
-  return items.is_struct() ? &veil.element()
-                           : veil.element().bare(items.is_list() ? "list" : "value");
+Veil* veil_of_member(const ArrowValues& member, const std::string& name, bool is_item, Veil& veil) {
+  if (!is_item) return veil.member(name);
+  return member.is_struct() ? &veil.element()
+                            : veil.element().bare(member.is_list() ? "list" : "value");
 }
 
-bool hides_whole(const Veil& veil) {
-  return veil.is_hashed() || !veil.admits(/*has_members=*/true);
-}
-
-const arrow::DataType& storage_type(const arrow::ArrayData& data) {
-  const auto* extension = dynamic_cast<const arrow::ExtensionType*>(data.type.get());
-  return extension != nullptr ? *extension->storage_type() : *data.type;
-}
-
-// Rebuilds the entries of one array of maps.
-class EntryHider {
- public:
-  EntryHider(const ArrayDataPtr& maps, const std::string& path, Veil& veil)
-      : maps_(maps), entries_(arrow::MakeArray(maps->child_data.front()), path), veil_(veil) {
-    const Veil* all = veil.element().member(entries_.member_names().back());
-    are_values_hidden_ = all != nullptr && hides_whole(*all);
-  }
-
-  ArrayDataPtr run() && {
-    const ArrowValues maps(arrow::MakeArray(maps_), {});
-    std::vector<std::int32_t> offsets(static_cast<std::size_t>(maps_->offset) + 1);
-    for (std::int64_t row = 0; row < maps_->length; ++row) {
-      if (const auto slot = maps.slot(row)) {
-        for (auto [entry, end] = maps.items(*slot); entry < end; ++entry) add(entry);
-      }
-      offsets.push_back(static_cast<std::int32_t>(kept_.size()));
-    }
-    if (!has_changed_) return maps_;
-    ArrayDataPtr made = maps_->Copy();
-    made->buffers[1] = arrow::Buffer::FromVector(std::move(offsets));
-    made->child_data = {kept_entries()};
-    return made;
-  }
-
- private:
-  void add(std::int64_t entry) {
-    const ArrowValues& keys = entries_.members().front();
-    const ArrowValues& values = entries_.members().back();
-    std::string scratch;
-    std::string spelling;
-    const auto key = keys.kind() != Kind::Nested ? keys.slot(entry) : std::nullopt;
-    Veil* own = key ? veil_.entry(spelling_of(keys.scalar(*key, scratch), spelling)) : nullptr;
-    if (own != nullptr && !own->admits(/*has_members=*/true)) {
-      has_changed_ = true;
-      return;
-    }
-    if (are_values_hidden_) own = nullptr;
-    const auto slot = values.slot(entry);
-    if (slot && values.is_string()) {
-      keep_text(values.scalar(*slot, scratch).text, own);
-    } else if (slot && has_hidden_part(values, own)) {
-      fail(ErrorKind::Data,
-           "a path goes by a key of the map {0}, whose values are not text, and would change only "
-           "that key's value. Exclude the key, or hide every value with a path such as {1}",
-           shown(entries_.path()), shown(values.path()));
-    }
-    kept_.push_back(entry);
-  }
-
-  void keep_text(std::string_view text, Veil* own) {
-    std::optional<std::string> veiled;
-    if (own != nullptr) veiled = own->is_hashed() ? own->hash(text) : own->over_text(text);
-    has_changed_ = has_changed_ || veiled;
-    texts_.set(std::ssize(kept_), {.text = veiled ? std::string_view(*veiled) : text});
-  }
-
-  ArrayDataPtr kept_entries() {
-    const auto count = std::ssize(kept_);
-    const auto positions =
-        std::make_shared<arrow::Int64Array>(count, arrow::Buffer::FromVector(std::move(kept_)));
-    ArrayDataPtr made = take(arrow::MakeArray(maps_->child_data.front()), positions)->data();
-    ArrayDataPtr& values = made->child_data.back();
-    if (entries_.members().back().is_string())
-      values = unwrap(arrow::compute::Cast(*texts_.finish(count), values->type))->data();
-    return made;
-  }
-
-  ArrayDataPtr maps_;
-  ArrowValues entries_;
-  Veil& veil_;
-  bool are_values_hidden_ = false;
-  bool has_changed_ = false;
-  std::vector<std::int64_t> kept_;
-  CellBuilder texts_{DataType()};
-};
-
-ArrayDataPtr hide_entries(const ArrayDataPtr& data, const ArrowValues& values, Veil* veil) {
-  if (veil == nullptr || values.kind() != Kind::Nested || hides_whole(*veil)) return data;
-  ArrayDataPtr made = data->Copy();
-  if (data->dictionary) {
-    made->dictionary = hide_entries(data->dictionary, values, veil);
-    return made;
-  }
-  for (std::size_t i = 0; i < made->child_data.size(); ++i) {
-    made->child_data[i] =
-        hide_entries(data->child_data[i], values.members()[i], veil_of_member(values, i, *veil));
-  }
-  return storage_type(*data).id() == arrow::Type::MAP ? EntryHider(made, values.path(), *veil).run()
-                                                      : made;
-}
-
-}  // namespace
-
-bool has_hidden_part(const ArrowValues& values, Veil* veil) {
+bool may_hide_part(const ArrowValues& values, Veil* veil) {
   if (veil == nullptr) return false;
   // A string may hold JSON.
   if (veil->is_hashed() || values.kind() == Kind::Json || values.is_string() ||
       !veil->admits(values.kind() == Kind::Nested))
     return true;
   for (std::size_t i = 0; i < values.members().size(); ++i) {
-    if (has_hidden_part(values.members()[i], veil_of_member(values, i, *veil))) return true;
+    const ArrowValues& member = values.members()[i];
+    const std::string name = values.is_list() ? "" : values.member_names()[i];
+    if (may_hide_part(member, veil_of_member(member, name, values.is_list(), *veil))) return true;
   }
   return false;
 }
 
-ArrayPtr with_entries_hidden(const ArrayPtr& array, Veil* veil) {
-  if (veil == nullptr) return array;
-  return arrow::MakeArray(hide_entries(array->data(), ArrowValues(array, {}), veil));
+// A whole batch is veiled before its records are read, so no one record can be set aside.
+std::string text_of_slot(const ArrowValues& values, std::int64_t slot) {
+  try {
+    std::string text;
+    if (values.kind() == Kind::Nested) {
+      values.append_json(slot, text);
+      return text;
+    }
+    std::string scratch;
+    return std::string(spelling_of(values.scalar(slot, scratch), text));
+  } catch (const BadRecord& bad) {
+    fail(ErrorKind::Data, "{}", without_excerpts(bad.reason));
+  }
+}
+
+std::string key_of_slot(const ArrowValues& keys, std::int64_t slot) {
+  std::string scratch;
+  if (keys.kind() == Kind::Binary && is_utf8(keys.scalar(slot, scratch).text))
+    return std::string(keys.scalar(slot, scratch).text);
+  return text_of_slot(keys, slot);
+}
+
+std::string veiled_text(const ArrowValues& values, std::int64_t slot, Veil& veil) {
+  const std::string text = text_of_slot(values, slot);
+  if (veil.is_hashed()) return veil.hash(text);
+  if (values.kind() != Kind::Json || !may_hold_members(text))
+    return veil.over_text(text).value_or(text);
+  if (auto json = veil.over_json(text)) return *json;
+  fail(ErrorKind::Data,
+       "broken JSON: the field {} is not whole, so what is hidden in it cannot be found",
+       shown(values.path()));
+}
+
+// For each of a map's entries.
+std::vector<Veil*> veils_by_key(const ArrowValues& entries, Veil& map) {
+  const ArrowValues& keys = entries.members().front();
+  Veil* of_every_value = map.element().member(entries.member_names().back());
+  std::vector<Veil*> veils(static_cast<std::size_t>(entries.rows()));
+  for (std::size_t row = 0; row < veils.size(); ++row) {
+    if (const auto slot = keys.slot(static_cast<std::int64_t>(row)))
+      veils[row] = map.entry(key_of_slot(keys, *slot), of_every_value);
+  }
+  return veils;
+}
+
+// `veils` has one for each row.
+ArrowValues veiled_map_values(const ArrowValues& values, const std::vector<Veil*>& veils) {
+  CellBuilder texts({});
+  for (std::int64_t row = 0; row < values.rows(); ++row) {
+    const auto slot = values.slot(row);
+    Veil* own = veils[row];
+    if (slot && values.is_string()) {
+      texts.set(row, {.text = own != nullptr ? veiled_text(values, *slot, *own)
+                                             : text_of_slot(values, *slot)});
+    } else if (slot && may_hide_part(values, own)) {
+      fail(ErrorKind::Data,
+           "a path goes by a key of a map whose values are not text, and would change only that "
+           "key's value. Exclude the key, or hide every value with a path such as {}",
+           shown(values.path()));
+    }
+  }
+  return values.is_string() ? ArrowValues(texts.finish(values.rows()), values.path()) : values;
+}
+
+void hide_entries(ArrowValues& map, Veil& veil) {
+  std::vector<Veil*> veils = veils_by_key(map.members().front(), veil);
+  std::vector<bool> dropped(veils.size());
+  for (std::size_t row = 0; row < veils.size(); ++row) {
+    dropped[row] = veils[row] != nullptr && !veils[row]->admits(/*has_members=*/true);
+    if (dropped[row]) veils[row] = nullptr;
+  }
+  map.drop_items(std::move(dropped));
+  if (std::ranges::count(veils, nullptr) == std::ssize(veils)) return;
+  map.change_members([&](ArrowValues entries, const std::string& /*name*/) {
+    bool is_key = true;
+    entries.change_members([&](const ArrowValues& member, const std::string& /*name*/) {
+      return std::exchange(is_key, false) ? member : veiled_map_values(member, veils);
+    });
+    return entries;
+  });
+}
+
+}  // namespace
+
+ArrowValues without_hidden_parts(ArrowValues values, Veil* veil) {
+  if (veil == nullptr) return values;
+  if (veil->is_hashed() || values.is_string() || values.kind() == Kind::Json) {
+    CellBuilder texts({});
+    for (std::int64_t row = 0; row < values.rows(); ++row) {
+      if (const auto slot = values.slot(row))
+        texts.set(row, {.text = veiled_text(values, *slot, *veil)});
+    }
+    return {texts.finish(values.rows()), values.path()};
+  }
+  if (values.kind() != Kind::Nested) return values;
+  const bool is_list = values.is_list();
+  values.change_members([&](ArrowValues member,
+                            const std::string& name) -> std::optional<ArrowValues> {
+    Veil* own = veil_of_member(member, name, is_list, *veil);
+    if (own == nullptr || own->admits(member.kind() == Kind::Nested || member.kind() == Kind::Json))
+      return without_hidden_parts(std::move(member), own);
+    if (!is_list) return std::nullopt;
+    return ArrowValues(std::make_shared<arrow::NullArray>(member.rows()), member.path());
+  });
+  return values;
+}
+
+ArrowValues with_entries_hidden(ArrowValues values, Veil* veil) {
+  if (veil == nullptr || values.kind() != Kind::Nested || veil->is_hashed() ||
+      !veil->admits(/*has_members=*/true))
+    return values;
+  const bool is_list = values.is_list();
+  values.change_members([&](ArrowValues member, const std::string& name) {
+    Veil* own = veil_of_member(member, name, is_list, *veil);
+    return with_entries_hidden(std::move(member), own);
+  });
+  if (values.is_map()) hide_entries(values, *veil);
+  return values;
+}
+
+bool may_hold_json(const ArrowValues& strings) {
+  std::string scratch;
+  for (std::int64_t row = 0; row < strings.rows(); ++row) {
+    const auto slot = strings.slot(row);
+    if (slot && may_hold_members(strings.scalar(*slot, scratch).text)) return true;
+  }
+  return false;
 }
 
 }  // namespace stowline

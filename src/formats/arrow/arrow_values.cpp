@@ -28,10 +28,6 @@ std::pair<std::int64_t, std::int64_t> item_range(const arrow::Array& array, std:
   return {list.value_offset(slot), list.value_offset(slot) + list.value_length(slot)};
 }
 
-std::shared_ptr<arrow::Array> item_array(const arrow::Array& list) {
-  return arrow::MakeArray(list.data()->child_data.front());
-}
-
 std::int64_t ticks_of(arrow::TimeUnit::type unit) {
   constexpr std::array<std::int64_t, 4> ticks = {1, 1'000, 1'000'000, 1'000'000'000};
   return ticks.at(unit);
@@ -65,7 +61,13 @@ ArrowValues::ArrowValues(std::shared_ptr<arrow::Array> array, std::string path)
 void ArrowValues::describe_nested() {
   kind_ = Kind::Nested;
   if (is_list_) {
-    members_.emplace_back(item_array(*array_), path_);
+    auto child = arrow::MakeArray(array_->data()->child_data.front());
+    // A slice of lists has the items of the whole batch that it was cut from.
+    if (array_->length() > 0 && !arrow::is_list_view(id_)) {
+      first_item_ = items(0).first;
+      child = child->Slice(first_item_, items(array_->length() - 1).second - first_item_);
+    }
+    members_.emplace_back(std::move(child), path_);
   } else {
     const auto& structure = static_cast<const arrow::StructArray&>(*array_);
     for (int i = 0; i < structure.num_fields(); ++i) {
@@ -78,6 +80,28 @@ void ArrowValues::describe_nested() {
       }
     }
   }
+  find_nested_type();
+}
+
+void ArrowValues::change_members(
+    const std::function<std::optional<ArrowValues>(ArrowValues, const std::string& name)>& change) {
+  std::vector<ArrowValues> members = std::exchange(members_, {});
+  const std::vector<std::string> names = std::exchange(names_, {});
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    auto changed = change(std::move(members[i]), is_list_ ? "" : names[i]);
+    if (!changed) continue;
+    members_.push_back(std::move(*changed));
+    if (!is_list_) names_.push_back(names[i]);
+  }
+  find_nested_type();
+}
+
+std::int64_t ArrowValues::rows() const {
+  return indexed_ ? indexed_->length() : array_->length();
+}
+
+void ArrowValues::find_nested_type() {
+  type_.reset();
   std::vector<DataType> types;
   types.reserve(members_.size());
   for (const ArrowValues& member : members_) types.push_back(member.member_type());
@@ -308,9 +332,7 @@ std::int64_t ArrowValues::append_json(std::int64_t slot, std::string& json) cons
     json += found ? "," : "null,";
   };
   json += is_list_ ? '[' : '{';
-  if (is_list_) {
-    for (auto [row, end] = items(slot); row < end; ++row) append(members_.front(), row);
-  }
+  if (is_list_) for_each_item(slot, [&](std::int64_t row) { append(members_.front(), row); });
   for (std::size_t i = 0; i < names_.size(); ++i) {
     json += json_quoted(names_[i]) + ':';
     append(members_[i], slot);
@@ -328,8 +350,9 @@ std::int64_t ArrowValues::append_plain(std::int64_t row, arrow::ArrayBuilder& bu
   } else if (is_list_) {
     auto& list = static_cast<arrow::ListBuilder&>(builder);
     check(list.Append());
-    for (auto [item, end] = items(*found); item < end; ++item)
+    for_each_item(*found, [&](std::int64_t item) {
       cut += members_.front().append_plain(item, *list.value_builder());
+    });
   } else if (!members_.empty()) {
     auto& structure = static_cast<arrow::StructBuilder&>(builder);
     check(structure.Append());

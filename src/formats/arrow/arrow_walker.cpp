@@ -45,9 +45,16 @@ ArrowWalker::ArrowWalker(const arrow::RecordBatch& batch, SegmentBuilder& segmen
     : batch_(&batch),
       segment_(&segment),
       is_as_is_(segment.rules().options().layout == Layout::AsIs),
-      rows_(with_entries_hidden(unwrap(batch.ToStructArray()), segment.record().veil), "") {
+      rows_(with_entries_hidden({unwrap(batch.ToStructArray()), ""}, segment.record().veil)) {
   if (is_as_is_ && batch.num_columns() == 0)
     fail(ErrorKind::Data, "the data has no columns, so layout: as-is can make no table of it");
+  if (!is_as_is_ || segment.record().veil == nullptr) return;
+  rows_.change_members([&](ArrowValues values, const std::string& name) {
+    const Field& field = segment.member(segment.record(), name);
+    const bool is_typed =
+        values.kind() == Kind::Nested && is_read(values, field) && !field.keep_whole;
+    return is_typed ? without_hidden_parts(std::move(values), field.veil) : values;
+  });
 }
 
 bool ArrowWalker::add_columns(const Place& first) {
@@ -60,7 +67,8 @@ bool ArrowWalker::add_columns(const Place& first) {
     if (!is_read(columns[i], field)) continue;
     const Kind kind = columns[i].kind();
     const bool is_read_as_text =
-        kind == Kind::Text && (field.is_json || field.is_partition || field.veil != nullptr);
+        kind == Kind::Text && (field.is_json || field.is_partition ||
+                               (field.veil != nullptr && may_hold_json(columns[i])));
     if (kind == Kind::Nested || kind == Kind::Json || is_read_as_text || field.is_hashed() ||
         !names.insert(field.column_name).second)
       return false;
@@ -113,8 +121,6 @@ void ArrowWalker::add_record(std::int64_t row, const Place& place) {
 void ArrowWalker::bind(const ArrowValues& values, Binding& binding, Field& field) {
   binding.field = &field;
   if (!is_read(values, field)) return;
-  // A list or a struct is stored as such only whole.
-  if (is_as_is_ && has_hidden_part(values, field.veil)) field.keep_whole = true;
   if (field.is_hashed()) {
     segment_->declare(field, Kind::Text, DataType());
   } else if (values.kind() != Kind::Nested) {
@@ -146,18 +152,18 @@ void ArrowWalker::read_list(const ArrowValues& values, std::int64_t slot, Bindin
   if (!is_read(items, *binding.field)) return;
   binding.members.resize(1);
   Binding& item = binding.members.front();
-  const auto [first, end] = values.items(slot);
-  for (std::int64_t row = first; row < end; ++row) {
-    Field& element = segment_->begin_element(*binding.field, row - first);
+  std::int64_t index = 0;
+  values.for_each_item(slot, [&](std::int64_t row) {
+    Field& element = segment_->begin_element(*binding.field, index++);
     if (items.is_struct()) {
       if (const auto found = items.slot(row)) read_struct(items, *found, item, element);
-      continue;
+      return;
     }
     if (item.field == nullptr)
       bind(items, item,
            items.is_list() ? segment_->list_of(element) : segment_->scalar_of(element));
-    read_value(items, row, item);
-  }
+    if (is_read(items, *item.field)) read_value(items, row, item);
+  });
 }
 
 void ArrowWalker::read_value(const ArrowValues& values, std::int64_t row, Binding& binding) {

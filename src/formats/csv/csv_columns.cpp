@@ -116,7 +116,8 @@ CsvLayout read_csv_columns(std::string_view sample, bool is_whole, const CsvInpu
   if (header.cells.empty()) return layout;
   if (has_header && header.cells.size() > 1) layout.header_text = header.text;
   if (!header.value_like_data.empty() && !given.header_line) doubt_header(header, input);
-  for (const std::string& note : notes_on_header(header, given)) input.note(note);
+  for (const std::string& note : notes_on_header(header, given, !input.hides_fields))
+    input.note(note);
   layout.columns = columns_of_header(header, input);
   return layout;
 }

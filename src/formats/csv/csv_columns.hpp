@@ -16,6 +16,8 @@ struct CsvInput {
   /// Whether a hint says what a column's cells are. Unset, none does.
   std::function<bool(const std::string&)> is_declared_text;
   bool expects_tabs = false;
+  /// A title may hold what is hidden, and is then not quoted.
+  bool hides_fields = false;
   /// Takes what was assumed, for the report.
   std::function<void(const std::string&)> note;
   /// Gives the text once more, where that can be done.

@@ -61,7 +61,8 @@ std::string_view escape_advice(std::string_view row, CsvSyntax syntax) {
              : "";
 }
 
-std::vector<std::string> notes_on_header(const CsvHeader& header, const CsvOptions& given) {
+std::vector<std::string> notes_on_header(const CsvHeader& header, const CsvOptions& given,
+                                         bool quotes_title) {
   std::vector<std::string> notes;
   const char separator = header.syntax.separator;
   if (given.separator.empty()) {
@@ -75,11 +76,12 @@ std::vector<std::string> notes_on_header(const CsvHeader& header, const CsvOptio
   if (header.differs_in_last_separator)
     notes.emplace_back("a separator at the end of a line starts no column");
   if (header.titles.empty()) return notes;
-  notes.emplace_back(fmt::format(
-      "the header is on line {}, and {} above it {} left out", header.line,
-      header.titles.size() == 1 ? "the title " + shown(header.titles.front())
-                                : fmt::format("{} lines of titles", header.titles.size()),
-      header.titles.size() == 1 ? "is" : "are"));
+  notes.emplace_back(
+      fmt::format("the header is on line {}, and {} above it {} left out", header.line,
+                  header.titles.size() == 1
+                      ? "the title" + (quotes_title ? ' ' + shown(header.titles.front()) : "")
+                      : fmt::format("{} lines of titles", header.titles.size()),
+                  header.titles.size() == 1 ? "is" : "are"));
   return notes;
 }
 

@@ -196,8 +196,8 @@ class JsonWalker::Parser {
       if (first == '{') {
         read_object(must(item.get_object()), element, depth + 1);
       } else {
-        read_value(item, first == '[' ? segment_->list_of(element) : segment_->scalar_of(element),
-                   depth);
+        Field& bare = first == '[' ? segment_->list_of(element) : segment_->scalar_of(element);
+        if (bare.admits(first == '[')) read_value(item, bare, depth);
       }
     }
   }

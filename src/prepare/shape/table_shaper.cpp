@@ -227,6 +227,12 @@ void TableShaper::apply_hint(Column& column, const ColumnHint& hint, bool is_new
   if (!hint.description.empty()) column.description = hint.description;
   if (!hint.format.empty()) column.format = hint.format;
   if (hint.cluster) add_once(table_.target.cluster, column.name);
+  if (hint.hash && !is_new && !column.type.is(TypeName::Text)) {
+    fail(ErrorKind::Data,
+         "{}.{} is stored as {}, but hash gives text. Drop the table, or rebuild it with "
+         "{{disposition: replace, recreate: true}}",
+         table_.target.ref.name, column.name, column.type.describe());
+  }
   const auto declared = declared_type(hint);
   if (!declared) return;
   column.declared = true;

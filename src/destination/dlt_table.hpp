@@ -26,7 +26,8 @@ template <class Json>
 bool has_hint(const Json& hints, std::string_view name) {
   const Json& hint = hint_in(hints, name);
   if (hint.is_string()) return !hint.template get<std::string>().empty();
-  return !hint.empty() && hint != false && hint != 0;
+  if (hint.is_boolean()) return hint.template get<bool>();
+  return !hint.empty() && hint != 0;
 }
 
 /// A column that has a type. dlt creates no other.

@@ -13,8 +13,9 @@ using JsonCursor = simdjson::ondemand::value;
 void copy_veiled(JsonCursor value, Veil* veil, std::string& out, int depth);
 
 bool is_admitted(JsonCursor& value, const Veil* veil) {
-  const char first = value.raw_json_token()[0];
-  return veil == nullptr || veil->admits(first == '{' || first == '[');
+  const std::string_view token = trimmed(value.raw_json_token());
+  // A null may stand for an object.
+  return veil == nullptr || veil->admits(may_hold_members(token) || token == "null");
 }
 
 void close_with(char bracket, std::string& out) {

@@ -322,3 +322,20 @@ def test_many_row_groups_keep_each_row_with_its_list(warehouse):
     joined = "SELECT count(*) FROM t JOIN t__l l ON l._dlt_parent_id = t._dlt_id AND value = id"
     assert warehouse.sql(joined) == [[sum(i % 3 for i in range(count))]]
     assert warehouse.sql("SELECT count(*), count(DISTINCT id) FROM t") == [[count, count]]
+
+
+@pytest.mark.parametrize(
+    ("type", "values"),
+    [
+        (pa.list_(pa.dictionary(pa.int32(), pa.string())), [["a"], ["b"]]),
+        (pa.struct([("c", pa.dictionary(pa.int32(), pa.string()))]), [{"c": "a"}, {"c": "b"}]),
+        (pa.list_(pa.int64(), 2), [[1, 2], None]),
+    ],
+    ids=["dictionary in a list", "dictionary in a struct", "null list of a fixed size"],
+)
+def test_parquet_is_read_whatever_layout_its_writer_had_in_memory(warehouse, type, values):
+    at = pa.array([0, 0], pa.timestamp("us", "Europe/Oslo"))
+    table = pa.table({"id": [0, 1], "v": pa.array(values, type), "at": at})
+    options = {"columns": {"v": {"data_type": "json"}}}
+    warehouse.load(parquet(table, row_group_size=1), options, file="in.parquet")
+    assert [row.get("v") for row in rows_in_order(warehouse)] == values

@@ -186,3 +186,11 @@ def test_a_stored_column_that_is_not_text_is_not_hashed(keyed):
     keyed.load([{"ssn": 123}])
     said = keyed.load([{"ssn": 123}], {"columns": {"ssn": {"hash": True}}}, status=1).stderr
     assert "stored as bigint" in said and "recreate" in said
+
+
+def test_a_selection_keeps_the_nulls_that_it_goes_through(warehouse):
+    items = [{"x": 1, "y": 1}, None, {"x": 2}]
+    options = {"select": ["a.x", "b.x"], "columns": {"b": {"data_type": "json"}}}
+    warehouse.load([{"a": items, "b": items}], options)
+    assert warehouse.sql("SELECT x FROM t__a ORDER BY _dlt_list_idx") == [[1], [None], [2]]
+    assert warehouse.trees()[0]["b"] == [{"x": 1}, None, {"x": 2}]

@@ -17,6 +17,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/arrow/annotations.hpp"
+#include "formats/arrow/memory_layouts.hpp"
 #include "formats/arrow/pandas_index.hpp"
 #include "io/lookahead.hpp"
 
@@ -139,6 +140,7 @@ class ParquetSource final : public BatchSource {
     parquet::arrow::FileReaderBuilder builder;
     require(builder.Open(file, pages));
     const auto metadata = builder.raw_reader()->metadata();
+    simplify_stored_layouts(*metadata);
     const std::vector<int> columns = columns_to_read(*metadata->schema());
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_pre_buffer(false);

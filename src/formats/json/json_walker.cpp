@@ -189,7 +189,8 @@ class JsonWalker::Parser {
     std::int64_t index = 0;
     for (auto result : list) {
       ondemand::value item = must(std::move(result));
-      if (field.veil != nullptr && !field.admits(has_members(item))) [[unlikely]]
+      if (field.veil != nullptr && !field.admits(has_members(item) || bare_token(item) == "null"))
+          [[unlikely]]
         continue;
       Field& element = segment_->begin_element(field, index++);
       const char first = item.raw_json_token()[0];

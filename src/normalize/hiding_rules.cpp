@@ -58,7 +58,7 @@ HidingRules::HidingRules(const TableOptions& options)
       hashed_paths_.push_back(list.empty() ? spelling : fmt::format("{}.{}", list, spelling));
       for (const std::string& table : list.empty() ? std::vector{list} : names.readings(list)) {
         for (const std::string& column : names.readings(spelling, list))
-          hashed_names_.insert(join_names(table, column));
+          hashed_names_.emplace(join_names(table, column), hashed_paths_.back());
       }
     }
   };
@@ -74,15 +74,45 @@ HidingRules::HidingRules(const TableOptions& options)
   }
 }
 
-Reach HidingRules::reach(const std::vector<std::string>& paths, const Route& route) {
+Reach HidingRules::reach(const std::vector<std::string>& paths, const Route& route) const {
   const std::string stored = replace_all(route.stored_name, "__", {&between_keys, 1});
   Reach furthest = Reach::Misses;
   for (const std::string& path : paths) {
     const std::string dotted = replace_all(path, "__", ".");
-    furthest = std::max({furthest, reach_of(path, route.as_written),
-                         reach_of(dotted, route.as_columns), reach_of(dotted, stored)});
+    const Reach own = std::max({reach_of(path, route.as_written),
+                                reach_of(dotted, route.as_columns), reach_of(dotted, stored)});
+    if (own == Reach::Names) note_as_met(path);
+    furthest = std::max(furthest, own);
   }
   return furthest;
+}
+
+void HidingRules::note_as_met(const std::string& path) const {
+  const std::scoped_lock lock(met_->mutex);
+  met_->paths.insert(path);
+}
+
+std::vector<std::string> HidingRules::near_misses(
+    const std::vector<std::string_view>& loaded_paths) const {
+  const std::scoped_lock lock(met_->mutex);
+  std::vector<std::string> warnings;
+  const auto check = [&](std::string_view option, const std::string& path) {
+    if (met_->paths.contains(path)) return;
+    std::vector<std::string_view> others = loaded_paths;
+    std::erase_if(others, [&](std::string_view field) {
+      return path.starts_with(fmt::format("{}.", field));
+    });
+    if (const auto meant = likely_meant(path, others)) {
+      warnings.push_back(fmt::format("{} names {}, which matches no field; the nearest field is {}",
+                                     option, shown(path), shown(*meant)));
+    }
+  };
+  for (const std::string& path : excluded_) check("exclude", path);
+  for (const std::string& path : hashed_paths_) {
+    // A plain name makes a column, so the check of idle hints has it.
+    if (path.find_first_of(".*") != std::string::npos) check("hash", path);
+  }
+  return warnings;
 }
 
 bool HidingRules::leads_to_renamed(const std::string& path) const {
@@ -92,10 +122,14 @@ bool HidingRules::leads_to_renamed(const std::string& path) const {
 
 Reach HidingRules::hashed(const Route& route) const {
   const std::string& name = route.stored_name;
-  if (hashed_names_.contains(name)) return Reach::Names;
+  const auto named = hashed_names_.find(name);
+  if (named != hashed_names_.end()) note_as_met(named->second);
   const auto below = hashed_names_.lower_bound(name + "__");
-  const bool has_one_below = below != hashed_names_.end() && below->starts_with(name + "__");
-  return std::max(reach(hashed_paths_, route), has_one_below ? Reach::GoesThrough : Reach::Misses);
+  const bool has_one_below = below != hashed_names_.end() && below->first.starts_with(name + "__");
+  const Reach by_name = named != hashed_names_.end() ? Reach::Names
+                        : has_one_below              ? Reach::GoesThrough
+                                                     : Reach::Misses;
+  return std::max(reach(hashed_paths_, route), by_name);
 }
 
 std::string HidingRules::hash(std::string_view text) const {

@@ -4,6 +4,9 @@
 // applied as records are read, so nothing later ever has the plain values. All threads share them.
 
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -44,15 +47,28 @@ class HidingRules {
   /// The HMAC-SHA-256 of the text, in hex.
   [[nodiscard]] std::string hash(std::string_view text) const;
 
+  /// A warning for each path that has named no field so far, but is near one that was loaded. A
+  /// path that is near none may be for a field that few records have.
+  [[nodiscard]] std::vector<std::string> near_misses(
+      const std::vector<std::string_view>& loaded_paths) const;
+
  private:
-  static Reach reach(const std::vector<std::string>& paths, const Route& route);
+  struct MetPaths {
+    std::mutex mutex;
+    std::set<std::string> paths;
+  };
+
+  [[nodiscard]] Reach reach(const std::vector<std::string>& paths, const Route& route) const;
+  void note_as_met(const std::string& path) const;
 
   std::vector<std::string> selected_;
   std::vector<std::string> excluded_;
   std::vector<std::string> hashed_paths_;
-  std::set<std::string> hashed_names_;
+  /// The stored names that those paths can stand for, each with its path.
+  std::map<std::string, std::string> hashed_names_;
   std::vector<std::string> renamed_paths_;
   std::string key_;
+  std::shared_ptr<MetPaths> met_ = std::make_shared<MetPaths>();
 };
 
 /// A message without the source text that it quotes, in which a hidden value may stand.

@@ -58,8 +58,8 @@ void append_load(PackedLoad& all, const PackedLoad& more) {
   };
   append(all.sources, more.sources);
   append(all.assumed, more.assumed);
-  append(all.warnings, more.warnings);
   append(all.headers_alone, more.headers_alone);
+  for (const std::string& warning : more.warnings) add_once(all.warnings, warning);
   for (const auto& [column, key] : more.keys) all.add_key(key, all.options.compat);
   all.rejected += more.rejected;
   all.non_finite += more.non_finite;

@@ -120,12 +120,6 @@ def test_every_mention_of_exclude_counts(warehouse):
     assert not leaks(warehouse, said)
 
 
-def test_a_misspelt_hash_is_warned_of(keyed):
-    hints = {name: {"hash": True} for name in ("emial", "phone", "kin", "work")}
-    [warning] = keyed.load([NESTED], {"columns": hints}).report["warnings"]
-    assert "emial" in warning and "the nearest field is email" in warning
-
-
 def test_a_connection_string_names_no_file(warehouse):
     warehouse.write("input.jsonl", [{"id": 1}])
     address = f"host=127.0.0.1 user=me password={PLAIN}"

@@ -71,7 +71,7 @@ void drop_for_recreate(const PackedLoad& load, LoadShape& shape) {
   });
 }
 
-// A hint with a dot or a star may point inside a json column, where no name is known.
+// A hint with a dot or a star may point inside a json column, so it is checked as records are read.
 void warn_of_idle_hashes(const TableOptions& options, const LoadShape& shape, Findings& findings) {
   const NameResolver names(options);
   const TableShape& root = shape.root();

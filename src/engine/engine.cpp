@@ -4,6 +4,7 @@
 #include <arrow/array.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
+#include <dlfcn.h>
 
 #include <cstdlib>
 
@@ -82,7 +83,11 @@ class Engine::Connection {
     const auto set = [&](const char* option, const std::string& value) {
       adbc(AdbcDatabaseSetOption, &database_.handle, option, value.c_str());
     };
-    set("driver", duckdb_library(version));
+    const std::string library = duckdb_library(version);
+    // Left to open it, the driver manager binds every function at once, which is a sixth of a small
+    // load's time. If this fails, so does the manager, and it says why.
+    dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    set("driver", library);
     set("entrypoint", "duckdb_adbc_init");
     set("autoinstall_known_extensions", "false");
     set("autoload_known_extensions", "false");

@@ -89,7 +89,7 @@ def test_a_refresh_reads_the_loaded_files_again(adapter):
     "options",
     [
         {"write_disposition": "replace"},
-        {"write_disposition": "merge", "merge_key": "day"},
+        pytest.param({"write_disposition": "merge", "merge_key": "day"}, marks=pytest.mark.slow),
         {
             "columns": {"day": {"partition": True}},
             "write_disposition": {"disposition": "merge", "strategy": "replace-partitions"},

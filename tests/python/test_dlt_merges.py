@@ -140,6 +140,7 @@ def contents(folder: Path) -> dict[str, list[str]]:
         return tables
 
 
+@pytest.mark.slow
 def test_every_strategy_leaves_dlts_rows_and_ids(dlt: Any, tmp_path: Path) -> None:
     for day, rows in enumerate(DAYS):
         for name, factory in {"theirs": dlt.pipeline, "ours": stowline.pipeline}.items():

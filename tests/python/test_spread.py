@@ -16,6 +16,11 @@ from harness.trees import canonical
 import stowline
 
 DRIVER_DID_MORE = "the driver"
+WAYS_TO_WRITE = [
+    BY_DAY,
+    pytest.param({}, marks=pytest.mark.slow),
+    pytest.param({"write_disposition": "replace"}, marks=pytest.mark.slow),
+]
 
 
 def exports(round_number):
@@ -61,7 +66,7 @@ def pool():
         yield executor
 
 
-@pytest.mark.parametrize("options", [{}, {"write_disposition": "replace"}, BY_DAY])
+@pytest.mark.parametrize("options", WAYS_TO_WRITE)
 def test_workers_write_a_lakes_files(lake, pool, options):
     assert not assert_as_one_process(lake, into(lake) | options, executor=pool)
     assert not orphans(lake) and not lake.work_files()
@@ -148,7 +153,7 @@ def test_a_dask_cluster_loads_from_bucket_to_bucket_though_a_worker_dies(lake, i
     assert not [name for name in in_reach.objects if name.startswith("shared/stowline-")]
 
 
-@pytest.mark.parametrize("options", [{}, {"write_disposition": "replace"}, BY_DAY])
+@pytest.mark.parametrize("options", WAYS_TO_WRITE)
 def test_bigquery_loads_what_workers_put_in_its_bucket(
     bigquery, on_bigquery, proxy, in_reach, pool, options
 ):

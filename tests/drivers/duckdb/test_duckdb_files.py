@@ -137,7 +137,7 @@ def test_the_log_of_a_deleted_file_stays_out_of_the_new_one(warehouse: Warehouse
     assert list(warehouse.tables()) == ["t"]
 
 
-@pytest.mark.parametrize("rows", [10, 130_000])
+@pytest.mark.parametrize("rows", [10, pytest.param(130_000, marks=pytest.mark.slow)])
 def test_a_full_disk_leaves_no_load_in_the_log(any_duckdb: Warehouse, rows: int) -> None:
     """The file may grow by a block more each time, until the load fits."""
     any_duckdb.load([{"n": -1}])

@@ -18,7 +18,13 @@ def start_load(lake, name, records, options, table="t"):
     return start(lake, *words)
 
 
-@pytest.mark.parametrize("options", [BY_DAY, {"write_disposition": "merge", "primary_key": "n"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        BY_DAY,
+        pytest.param({"write_disposition": "merge", "primary_key": "n"}, marks=pytest.mark.slow),
+    ],
+)
 def test_the_next_load_removes_what_a_kill_orphaned(any_lake, options):
     any_lake.load(orders(1, 100), options)
     for _ in range(5):

@@ -111,9 +111,10 @@ PackedLoad Normalizer::finish() {
         fmt::format("{}: {}{}", first.describe(), text,
                     records > 1 ? fmt::format(" ({} records in all)", records) : ""));
   }
-  std::vector<std::string_view> loaded_paths;
+  std::vector<std::string> loaded_paths;
   for (const auto& [column, key] : load_.keys) loaded_paths.push_back(key.path);
-  std::ranges::move(rules_.hiding().near_misses(loaded_paths), std::back_inserter(load_.warnings));
+  std::ranges::move(rules_.hiding().watch().warnings(loaded_paths),
+                    std::back_inserter(load_.warnings));
   load_.options = rules_.options();
   if (!load_.options.rejects.empty())
     load_.rejects_file = std::filesystem::absolute(load_.options.rejects);

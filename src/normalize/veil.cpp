@@ -103,8 +103,8 @@ std::unique_ptr<Veil> Veil::child() const {
   return made;
 }
 
-bool Veil::consult_rules() {
-  using enum HidingRules::Reach;
+bool Veil::consult_rules(const std::string& parent_path) {
+  using enum Reach;
   const HidingRules& rules = rules_->hiding();
   route_.stored_name = join_names(table_, column_);
   const auto at_least = rules.leads_to_renamed(path_) ? GoesThrough : Misses;
@@ -114,7 +114,11 @@ bool Veil::consult_rules() {
   is_selected_ = selected == Names;
   is_left_out_ = selected == Misses || excluded == Names;
   is_hashed_ = hashed == Names;
-  if (later_ != nullptr && later_->is_hashed_) return is_left_out_;
+  const bool is_hashed_later = later_ != nullptr && later_->is_hashed_;
+  rules.watch().see(path_, {.route = route_,
+                            .parent = parent_path,
+                            .is_hidden = is_left_out_ || is_hashed_ || is_hashed_later});
+  if (is_hashed_later) return is_left_out_;
   return !is_selected_ || excluded != Misses || hashed != Misses;
 }
 
@@ -127,7 +131,7 @@ Veil* Veil::keyed_child(Children& known, std::string_view key, bool is_selected,
   made->path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
   made->column_ = rules_->column_name(column_, key, made->path_);
   made->route_ = route_.then(key, rules_->column_name("", key, made->path_));
-  if (!made->consult_rules()) made.reset();
+  if (!made->consult_rules(path_)) made.reset();
   return known.emplace(key, std::move(made)).first->second.get();
 }
 
@@ -155,7 +159,7 @@ Veil* Veil::bare(const std::string& column) {
   entry->second = child();
   entry->second->column_ = column;
   if (later_ != nullptr) entry->second->later_ = later_->bare(column);
-  if (!entry->second->consult_rules()) entry->second.reset();
+  if (!entry->second->consult_rules(path_)) entry->second.reset();
   return entry->second.get();
 }
 

@@ -51,7 +51,7 @@ class Veil {
   [[nodiscard]] std::unique_ptr<Veil> child() const;
   Veil* keyed_child(Children& known, std::string_view key, bool is_selected, Veil* later) const;
   /// Returns whether there is anything to hide.
-  bool consult_rules();
+  bool consult_rules(const std::string& parent_path);
 
   const ShapeRules* rules_;
   Route route_;

@@ -1,11 +1,15 @@
 """A slip in what is to be hidden lets the plain value in, so the load warns of it."""
 
+import json
+
 import pyarrow as pa
 import pytest
 from harness.arrow_files import parquet
 
-USER = {"id": 1, "email": "e", "home": {"phone": "p", "city": "c"}, "kin": [{"phone": "p"}]}
+HOME = {"phone": "p", "city": "c"}
+USER = {"id": 1, "email": "e", "home": HOME, "kin": [{"phone": "p"}]}
 HASHED = {"hash": True}
+AS_JSON = {"data_type": "json"}
 
 
 def warnings_of(warehouse, options, content=(USER,), file="input.jsonl"):
@@ -13,55 +17,90 @@ def warnings_of(warehouse, options, content=(USER,), file="input.jsonl"):
     return warehouse.load(content, options, file=file).report["warnings"]
 
 
+def warning(option, path, field):
+    return f'{option} names "{path}", which matches no field; the nearest field is "{field}"'
+
+
 @pytest.mark.parametrize(
-    ("options", "rule", "field"),
+    ("path", "field"),
     [
-        ({"exclude": ["emial"]}, "exclude names emial", "email"),
-        ({"exclude": ["Email"]}, "exclude names Email", "email"),
-        ({"exclude": "email,fax"}, "exclude names email,fax", "email"),
-        ({"exclude": ["kin.phone", "phone"]}, "exclude names phone", "home.phone"),
-        ({"exclude": ["*.email"]}, "exclude names *.email", "email"),
-        ({"exclude": ["kin.phnoe"]}, "exclude names kin.phnoe", "kin.phone"),
-        ({"columns": {"home.phnoe": HASHED}}, "hash names home.phnoe", "home.phone"),
-        ({"nested_hints": {"kin": {"columns": {"fone": HASHED}}}}, "names kin.fone", "kin.phone"),
+        ("emial", "email"),
+        ("email,fax", "email"),
+        ("city", "home.city"),
+        ("*.email", "email"),
+        ("*.*.city", "home.city"),
+        ("kin.phnoe", "kin.phone"),
+        ("home__ctiy", "home.city"),
+        ("*.ctiy", "home.city"),
+        ("hoem.*", "home"),
     ],
 )
-def test_a_path_that_just_misses_a_field_is_warned_of(warehouse, options, rule, field):
-    [warning] = warnings_of(warehouse, options)
-    assert rule in warning.replace('"', "")
-    assert warning.replace('"', "").endswith(f"the nearest field is {field}")
+def test_a_path_that_just_misses_a_field_is_warned_of(warehouse, path, field):
+    assert warnings_of(warehouse, {"exclude": path}) == [warning("exclude", path, field)]
+    assert warnings_of(warehouse, {"columns": {path: HASHED}}) == [warning("hash", path, field)]
 
 
-@pytest.mark.parametrize(
-    ("file", "content"),
-    [("input.csv", "id,email\n1,e\n"), ("input.parquet", parquet(pa.Table.from_pylist([USER])))],
-    ids=["csv", "parquet"],
-)
-def test_every_format_warns_alike(warehouse, file, content):
-    [warning] = warnings_of(warehouse, {"exclude": ["emial"]}, content, file)
-    assert "emial" in warning
-    assert not warnings_of(warehouse, {"exclude": ["email", "emial"]}, content, file)
+WHOLE = {
+    "json column": ({"columns": {"home": AS_JSON}}, [USER], "input.jsonl"),
+    "string": ({}, [{"home": json.dumps(HOME)}], "input.jsonl"),
+    "renamed": ({"rename": {"home.city": "town"}}, [USER], "input.jsonl"),
+    "csv": ({}, 'id,home\n1,"{""city"": ""c""}"\n', "input.csv"),
+    "struct": ({"layout": "as-is"}, parquet(pa.Table.from_pylist([USER])), "input.parquet"),
+    "map": (
+        {},
+        parquet(pa.table({"home": pa.array([HOME], pa.map_(pa.string(), pa.string()))})),
+        "input.parquet",
+    ),
+}
 
 
-def test_a_misspelt_hash_of_a_plain_name_is_warned_of_once(warehouse):
-    hints = dict.fromkeys(("emial", "home", "kin"), HASHED)
-    [warning] = warnings_of(warehouse, {"columns": hints})
-    assert "emial" in warning and "the nearest field is email" in warning
+@pytest.mark.parametrize(("options", "content", "file"), WHOLE.values(), ids=WHOLE)
+def test_so_is_one_whose_field_gets_no_column_of_its_name(warehouse, options, content, file):
+    said = warnings_of(warehouse, options | {"exclude": "home.ctiy"}, content, file)
+    assert said == [warning("exclude", "home.ctiy", "home.city")]
+
+
+def test_so_is_a_nested_hint(warehouse):
+    said = warnings_of(warehouse, {"nested_hints": {"kin": {"columns": {"phon": HASHED}}}})
+    assert said == [warning("hash", "kin.phon", "kin.phone")]
+
+
+def test_a_hash_that_makes_an_empty_column_is_warned_of_by_pack(warehouse):
+    warehouse.env["STOWLINE_HASH_KEY"] = "a key for tests"
+    words = [warehouse.write("t.jsonl", [USER]), "--option=columns: {correo: {hash: true}}"]
+    said = warehouse.run("pack", *words, "--out=package").stderr
+    assert 'hash names "correo", which matches no field' in said
 
 
 @pytest.mark.parametrize(
     "options",
     [
-        {"exclude": ["passport"]},
-        {"exclude": ["home.passport"]},
-        {"exclude": ["line1"]},
+        {"exclude": ["passport", "work.passport", "home.line1", "kin.line1"]},
         {"exclude": ["line1", "l*1"]},
-        {"columns": {"work.line1": HASHED}},
-        {"columns": {"work.line1": HASHED, "work": {"data_type": "json"}}},
-        {"columns": {"work.line1": HASHED}, "rename": {"work.line1": "first"}},
+        {"exclude": ["work", "work.line1"]},
+        {"exclude": ["work.line1"], "select": ["line1"]},
+        {"exclude": ["*.*.email"], "columns": {"email": HASHED}},
+        {"exclude": ["line1"], "columns": {"line1": HASHED}},
+        {"columns": {"Line1": HASHED}},
+        {"columns": {"work__line1": HASHED, "work": AS_JSON}},
+        {"columns": {"first": HASHED}, "rename": {"work.line1": "first"}},
+        {"columns": {"home": HASHED}},
     ],
     ids=str,
 )
-def test_a_path_that_is_met_or_near_no_field_is_not(warehouse, options):
+def test_a_path_that_is_met_or_near_no_plain_field_is_not(warehouse, options):
     lines = {"line1": "a", "line2": "b"}
-    assert not warnings_of(warehouse, options, [{"home": None, "work": lines, **lines}])
+    record = {"email": "e", "home": None, "kin": [], "work": lines, **lines}
+    assert not warnings_of(warehouse, options, [record])
+
+
+def test_a_load_of_no_records_has_no_misses(warehouse):
+    assert not warnings_of(warehouse, {"columns": {"email": HASHED}}, "[]", "input.json")
+
+
+def test_packages_that_are_committed_together_warn_once(warehouse):
+    for name in "ab":
+        file = warehouse.write(f"{name}.jsonl", [USER])
+        warehouse.run("pack", file, "--table=t", "--exclude=emial", f"--out={name}")
+    report = warehouse.run("commit", "a", "b", "--into", warehouse.destination, "--json").report
+    assert report["warnings"] == [warning("exclude", "emial", "email")]

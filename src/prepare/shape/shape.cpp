@@ -71,30 +71,7 @@ void drop_for_recreate(const PackedLoad& load, LoadShape& shape) {
   });
 }
 
-// A hint with a dot or a star may point inside a json column, so it is checked as records are read.
-void warn_of_idle_hashes(const TableOptions& options, const LoadShape& shape, Findings& findings) {
-  const NameResolver names(options);
-  const TableShape& root = shape.root();
-  const auto is_met = [&](const std::string& name) {
-    const auto is_it = [&](const std::string& field) {
-      return field == name || field.starts_with(name + "__");
-    };
-    return std::ranges::any_of(root.named, is_it) ||
-           std::ranges::any_of(shape.tables, is_it, &TableShape::suffix);
-  };
-  for (const auto& [spelling, hint] : options.columns) {
-    if (!hint.hash || root.named.empty() || spelling.find_first_of(".*") != std::string::npos ||
-        std::ranges::any_of(names.readings(spelling), is_met))
-      continue;
-    const auto meant = likely_meant(spelling, {root.named.begin(), root.named.end()});
-    findings.warnings.push_back(fmt::format(
-        "hash names {}, which no record of {} has{}{}", shown(spelling), root.target.ref.name,
-        meant ? "; the nearest field is " : "", meant.value_or("")));
-  }
-}
-
 void warn_of_idle_hints(const TableOptions& options, const LoadShape& shape, Findings& findings) {
-  warn_of_idle_hashes(options, shape, findings);
   const NameResolver names(options);
   for (const auto& hints : options.nested_hints) {
     const bool used = std::ranges::any_of(shape.tables, [&](const TableShape& table) {

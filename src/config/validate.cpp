@@ -317,6 +317,8 @@ class Validator {
       require(!hint.hash || !options_.incremental ||
                   !same_column(name, options_.incremental->cursor_path),
               "hash", "gives text with no order, which cannot be a cursor");
+      require(!hint.hash || !same_column(name, options_.file_column), "hash",
+              "cannot hide the file_column, as reports and the history have the files' paths too");
     }
     require(!same_column(options_.watermark_column, write_.op_column), "watermark_column",
             "cannot be the op_column");

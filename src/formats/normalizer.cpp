@@ -112,6 +112,7 @@ PackedLoad Normalizer::finish() {
                     records > 1 ? fmt::format(" ({} records in all)", records) : ""));
   }
   std::vector<std::string> loaded_paths;
+  loaded_paths.reserve(load_.keys.size());
   for (const auto& [column, key] : load_.keys) loaded_paths.push_back(key.path);
   std::ranges::move(rules_.hiding().watch().warnings(loaded_paths),
                     std::back_inserter(load_.warnings));

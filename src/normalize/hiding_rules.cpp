@@ -44,7 +44,8 @@ HidingRules::HidingRules(const TableOptions& options)
       watch_->add({.option = "hash",
                    .path = path,
                    .names = std::move(stored),
-                   .expects_a_field = path.find_first_of(".*") == std::string::npos});
+                   .expects_a_field =
+                       replace_all(path, "__", ".").find_first_of(".*") == std::string::npos});
     }
   };
   add_hashed("", options.columns);

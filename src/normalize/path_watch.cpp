@@ -1,22 +1,15 @@
 #include "normalize/path_watch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "stowline/error.hpp"
 
 namespace stowline {
-namespace {
-
-std::size_t keys_in_path(std::string_view path) {
-  return path.empty() ? 0 : static_cast<std::size_t>(std::ranges::count(path, '.')) + 1;
-}
-
-}  // namespace
 
 void PathWatch::add(Rule rule) {
   const std::scoped_lock lock(mutex_);
@@ -35,16 +28,19 @@ void PathWatch::see(const std::string& path, SeenField field) {
 
 // Only the first key that matches nothing is compared, and only with the keys in its place.
 std::optional<std::string> PathWatch::misspelt_field(const std::string& path) const {
-  std::size_t depth = 0;
-  std::set<std::string_view> parents = {""};
-  for (const auto& [field_path, field] : seen_) {
-    const std::size_t own = keys_in_path(field_path);
-    if (own < depth || field.route.reached_by(path) != Reach::GoesThrough) continue;
-    if (std::exchange(depth, own) < own) parents.clear();
-    parents.insert(field_path);
+  std::vector<std::string> typed = split(replace_all(path, "__", "."), ".");
+  std::string missed;
+  std::set<std::string_view> parents;
+  while (parents.empty() && !typed.empty()) {
+    missed = std::move(typed.back());
+    typed.pop_back();
+    if (typed.empty()) parents.insert("");
+    const std::string start = fmt::to_string(fmt::join(typed, "."));
+    for (const auto& [field_path, field] : seen_) {
+      if (!typed.empty() && field.route.reached_by(start) == Reach::Names)
+        parents.insert(field_path);
+    }
   }
-  const std::vector<std::string> typed = split(replace_all(path, "__", "."), ".");
-  if (depth >= typed.size()) return std::nullopt;
 
   std::vector<std::string_view> keys;
   std::map<std::string_view, std::string> paths;
@@ -53,7 +49,7 @@ std::optional<std::string> PathWatch::misspelt_field(const std::string& path) co
     const std::size_t start = field.parent.empty() ? 0 : field.parent.size() + 1;
     paths.try_emplace(keys.emplace_back(std::string_view(field_path).substr(start)), field_path);
   }
-  const auto key = likely_meant(typed[depth], keys);
+  const auto key = likely_meant(missed, keys);
   return key ? std::optional(paths.at(*key)) : std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #include "normalize/route.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -9,17 +10,33 @@ namespace {
 
 constexpr char between_keys = '\x1F';
 
+// Follows every reading of the stars at once, as trying them in turn can take for ever.
 Reach reach_of(std::string_view path, std::string_view route) {
-  for (; !path.starts_with('*'); path.remove_prefix(1), route.remove_prefix(1)) {
-    if (route.empty())
-      return path.empty() ? Reach::Names : path[0] == '.' ? Reach::GoesThrough : Reach::Misses;
-    if (path.empty() || (path[0] != route[0] && (path[0] != '.' || route[0] != between_keys)))
-      return Reach::Misses;
+  // How much of the path can match what was read of the route, in rising order.
+  std::vector<std::size_t> matched;
+  const auto add = [&](std::size_t length) {
+    if (!matched.empty() && length <= matched.back()) return;
+    matched.push_back(length);
+    while (length < path.size() && path[length] == '*') matched.push_back(++length);
+  };
+  add(0);
+  std::vector<std::size_t> before;
+  for (const char letter : route) {
+    before.swap(matched);
+    matched.clear();
+    for (const std::size_t length : before) {
+      if (length == path.size()) continue;
+      if (path[length] == '*') {
+        if (letter != between_keys) add(length);
+      } else if (path[length] == letter || (path[length] == '.' && letter == between_keys)) {
+        add(length + 1);
+      }
+    }
+    if (matched.empty()) return Reach::Misses;
   }
-  Reach furthest = Reach::Misses;
-  for (std::size_t run = 0; run <= std::min(route.find(between_keys), route.size()); ++run)
-    furthest = std::max(furthest, reach_of(path.substr(1), route.substr(run)));
-  return furthest;
+  if (matched.back() == path.size()) return Reach::Names;
+  const auto goes_on = [&](std::size_t length) { return path[length] == '.'; };
+  return std::ranges::any_of(matched, goes_on) ? Reach::GoesThrough : Reach::Misses;
 }
 
 }  // namespace

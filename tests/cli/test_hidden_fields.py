@@ -113,6 +113,17 @@ def test_a_hash_needs_a_key(warehouse):
     assert not warehouse.work_files()
 
 
+def test_the_file_column_cannot_be_hashed(keyed):
+    options = {"file_column": "source", "columns": {"source": {"hash": True}}}
+    assert "file_column" in keyed.load([PERSON], options, status=2).stdout
+
+
+def test_a_path_may_have_many_stars(warehouse):
+    record = {"a" * 60: 1, "a" * 59 + "b": 2}
+    warehouse.load([record], {"exclude": "*a" * 25 + "b"})
+    assert warehouse.trees() == [{"a" * 60: 1}]
+
+
 def test_every_mention_of_exclude_counts(warehouse):
     warehouse.write("input.jsonl", [NESTED])
     mentions = ["--option=exclude: [email]", "--option=exclude: phone", "--exclude=kin,work"]

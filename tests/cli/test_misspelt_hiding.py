@@ -60,12 +60,18 @@ def test_so_is_one_whose_field_gets_no_column_of_its_name(warehouse, options, co
     assert said == [warning("exclude", "home.ctiy", "home.city")]
 
 
+def test_so_is_one_below_a_key_with_a_dot(warehouse):
+    records = [{"sites": {"example.org": HOME}}]
+    said = warnings_of(warehouse, {"exclude": "sites.*.ctiy"}, records)
+    assert said == [warning("exclude", "sites.*.ctiy", "sites.example.org.city")]
+
+
 def test_so_is_a_nested_hint(warehouse):
     said = warnings_of(warehouse, {"nested_hints": {"kin": {"columns": {"phon": HASHED}}}})
     assert said == [warning("hash", "kin.phon", "kin.phone")]
 
 
-def test_a_hash_that_makes_an_empty_column_is_warned_of_by_pack(warehouse):
+def test_a_hash_of_a_name_that_is_near_none_is_warned_of_by_pack(warehouse):
     warehouse.env["STOWLINE_HASH_KEY"] = "a key for tests"
     words = [warehouse.write("t.jsonl", [USER]), "--option=columns: {correo: {hash: true}}"]
     said = warehouse.run("pack", *words, "--out=package").stderr
@@ -81,6 +87,7 @@ def test_a_hash_that_makes_an_empty_column_is_warned_of_by_pack(warehouse):
         {"exclude": ["work.line1"], "select": ["line1"]},
         {"exclude": ["*.*.email"], "columns": {"email": HASHED}},
         {"exclude": ["line1"], "columns": {"line1": HASHED}},
+        {"exclude": ["work"], "columns": {"work__line1": HASHED}},
         {"columns": {"Line1": HASHED}},
         {"columns": {"work__line1": HASHED, "work": AS_JSON}},
         {"columns": {"first": HASHED}, "rename": {"work.line1": "first"}},

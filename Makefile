@@ -17,9 +17,11 @@ list_cpp := git ls-files -z '*.cpp' '*.hpp'
 list_typed_python := git ls-files -z '*.py' ':!:tests/'
 # The slow tests lie together, so a worker that has run out takes from the others.
 on_all_cores := -n auto --dist worksteal
+# What every warehouse's driver must do, and what is particular to each.
+driver_tests := tests/contract tests/drivers
 
 .PHONY: build cli demo test test-live test-asan test-tsan lint format bench clean toolchain
-.PHONY: fuzz dist test-dist test-git-install limits test-slow
+.PHONY: fuzz dist test-dist test-git-install limits test-drivers test-slow
 
 # Several targets share a build folder, and Ninja already uses every core.
 .NOTPARALLEL:
@@ -38,9 +40,12 @@ demo: cli
 
 test: build
 	ctest --preset release
-	pytest tests -m 'not slow' $(on_all_cores)
+	pytest tests -m 'not slow' $(addprefix --ignore=,$(driver_tests)) $(on_all_cores)
 
-# The sanitizers, the slow tests, and the whole of each sweep of which `make test` takes a sample.
+test-drivers: build
+	pytest $(driver_tests) -m 'not slow' $(on_all_cores)
+
+# The sanitizers, the slow tests, and the whole of each sweep of which the others take a sample.
 # CI leaves this out.
 test-slow: build test-asan test-tsan
 	STOWLINE_ALL_FAULTS=1 ctest --preset release -R Faults

@@ -30,7 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     os.environ["STOWLINE_DUCKDB_EXTENSIONS"] = EXTENSION_FOLDERS
-    config.addinivalue_line("markers", "slow: left out of make test, and run by make test-slow")
+    config.addinivalue_line("markers", "slow: run only by make test-slow")
     config.addinivalue_line("markers", "live: runs on real BigQuery when --live is given")
 
 

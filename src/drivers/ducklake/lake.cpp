@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "drivers/ducklake/lake_extensions.hpp"
+#include "drivers/ducklake/lost_bounds.hpp"
 #include "drivers/postgres/pg_transaction.hpp"
 #include "engine/engine_dialect.hpp"
 #include "io/shared_files.hpp"
@@ -73,6 +74,8 @@ Lake::Lake(const OpenRequest& request)
     fail(ErrorKind::Usage, "there is no lake at {}; check the {}", shown(request.address.shown()),
          address_.server ? "database's name" : "path");
   }
+  // Now, as the extension keeps the bounds that it reads first.
+  if (is_attached_ && !request.read_only) restore_lost_bounds();
 }
 
 std::unique_ptr<PgConnection> Lake::connect() const {
@@ -203,6 +206,7 @@ void Lake::lock_root(const TableRef& root) {
 
 void Lake::begin() {
   if (server_) lock_whole_lake(*server_);
+  has_begun_ = true;
   engine().execute("BEGIN TRANSACTION");
 }
 
@@ -218,7 +222,23 @@ void Lake::commit() {
                   Retry::Transient);
     throw Error(ErrorKind::CommitUnknown, error.reason());
   }
-  server_.reset();
+}
+
+void Lake::restore_lost_bounds() {
+  const auto statement = restoring_lost_bounds(engine(), lake_metadata());
+  if (!statement) return;
+  // Before `begin`, a lock on the load's own connection would hold up the others for too long.
+  const auto holder = server_ && !has_begun_ ? connect() : nullptr;
+  if (holder) lock_whole_lake(*holder);
+  engine().execute("BEGIN TRANSACTION");
+  engine().execute(*statement);
+  try {
+    commit();
+  } catch (const Error& error) {
+    // Whether this landed says nothing about the load.
+    fail(ErrorKind::Destination, "cannot restore the bounds of the lake's columns: {}",
+         error.reason());
+  }
 }
 
 }  // namespace stowline

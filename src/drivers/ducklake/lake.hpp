@@ -40,6 +40,10 @@ class Lake {
   /// Throws a transient `ErrorKind::Conflict` if another program has committed since `begin`, and
   /// `ErrorKind::CommitUnknown` if it may have landed.
   void commit();
+  /// Commits by itself, and makes no snapshot. See lost_bounds.hpp.
+  void restore_lost_bounds();
+  /// Lets other loads go on.
+  void unlock() { server_.reset(); }
 
  private:
   using Settings = std::map<std::string, std::string>;
@@ -59,6 +63,7 @@ class Lake {
   std::string data_path_;
   bool is_encrypted_ = false;
   bool is_attached_ = false;
+  bool has_begun_ = false;
 };
 
 }  // namespace stowline

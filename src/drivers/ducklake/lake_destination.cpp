@@ -52,13 +52,11 @@ class LakeDestination final : public EngineDestination {
     ask();
     pending.keep();
     lake_.commit();
-    try {
-      pending.sweep();
-    } catch (const std::exception& error) {
-      activity_.warnings.push_back(fmt::format(
-          "the files of loads that never committed are left for the next load to remove: {}",
-          error.what()));
-    }
+    after_commit("the bounds of the lake's columns are left for the next load to check",
+                 [&] { lake_.restore_lost_bounds(); });
+    lake_.unlock();
+    after_commit("the files of loads that never committed are left for the next load to remove",
+                 [&] { pending.sweep(); });
     return changed;
   }
 
@@ -85,6 +83,15 @@ class LakeDestination final : public EngineDestination {
   [[nodiscard]] bool is_attached() const override { return lake_.is_attached(); }
   [[nodiscard]] bool is_with_crew(const StagedTable& rows) const {
     return request_.crew != nullptr && request_.crew->holds(rows);
+  }
+
+  // The load has landed, so nothing may fail it now.
+  void after_commit(std::string_view warning, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      activity_.warnings.push_back(fmt::format("{}: {}", warning, error.what()));
+    }
   }
 
   // DuckLake writes a filter's constants into SQL for its catalog, which a NUL would cut short.

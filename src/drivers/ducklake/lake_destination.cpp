@@ -206,9 +206,16 @@ class LakeDestination final : public EngineDestination {
     }
   }
 
+  // DuckLake would keep a few new rows in its catalog, but only files can restore lost bounds.
+  void allow_rows_in_catalog(bool is_allowed) {
+    engine().execute(is_allowed ? "RESET ducklake_default_data_inlining_row_limit"
+                                : "SET ducklake_default_data_inlining_row_limit = 0");
+  }
+
   std::int64_t run(const Step& step, const std::string& statement) try {
     if (const auto written = written_.find(&step); written != written_.end())
       return add_files(*step.table(), written->second);
+    allow_rows_in_catalog(step.bookkeeping || step.verb() == Verb::Delete);
     if (const auto* alter = std::get_if<AlterColumn>(&step.action)) {
       const Rewrite& rewrite = rewrites_.at(*step.table());
       if (!rewrite.makes(alter->change)) engine().execute(statement);

@@ -92,10 +92,7 @@ void rewrite_widened(Lake& lake, const TableRef& table,
   for (const Column& column : stored.columns) {
     if (!column.description.empty()) engine.execute(sql.statement({DescribeColumn{table, column}}));
   }
-  // Lost bounds are restored from files, so even a few rows must not stay in the catalog.
-  engine.execute("SET ducklake_default_data_inlining_row_limit = 0");
   engine.execute(fmt::format("INSERT INTO {} FROM _stowline_narrow", name));
-  engine.execute("RESET ducklake_default_data_inlining_row_limit");
 }
 
 }  // namespace stowline

@@ -35,18 +35,18 @@ def assert_filters_find_everything(lake):
 
 
 @pytest.mark.parametrize("writer", ["stowline", "duckdb"])
-def test_a_first_file_of_nulls_hides_no_rows_after_the_next_load(any_lake, writer):
+def test_a_first_file_of_nulls_hides_no_rows_after_the_next_load(lake, writer):
     options = {"columns": TYPED}
     if writer == "duckdb":
         # DuckDB's INSERT writes a table that has a column with a default.
-        any_lake.load(day_of(1), options)
-        any_lake.sql(
+        lake.load(day_of(1), options)
+        lake.sql(
             "CREATE OR REPLACE TABLE t AS FROM t LIMIT 0; ALTER TABLE t ADD n INT DEFAULT 1; "
             "ALTER TABLE t SET PARTITIONED BY (day)"
         )
-    any_lake.load(day_of(1) + day_of(2, 0) + day_of(3, 1) + day_of(4, 2), options)
-    any_lake.load(day_of(5, 1), options)
-    assert_filters_find_everything(any_lake)
+    lake.load(day_of(1) + day_of(2, 0) + day_of(3, 1) + day_of(4, 2), options)
+    lake.load(day_of(5, 1), options)
+    assert_filters_find_everything(lake)
 
 
 def test_the_next_writer_may_be_another_program(any_lake):
@@ -75,3 +75,12 @@ def test_a_small_table_that_is_written_again_keeps_its_bounds(lake, old, new):
     lake.load([{"n": 1.5, "k": new}], options | {"type_conflict": "widen"})
     lake.load([{"n": 2.5, "k": 8}], options)
     assert lake.sql("SELECT count(*) FROM t WHERE k = 7") == [[1]]
+
+
+@pytest.mark.parametrize("count", [3, 30], ids=["few enough for the catalog", "more"])
+def test_text_with_a_nul_at_both_bounds_hides_no_rows(lake, count):
+    lake.load([{"s": "x"}])
+    lake.sql("CREATE OR REPLACE TABLE t AS FROM t LIMIT 0; ALTER TABLE t ADD n INT DEFAULT 1")
+    lake.load([{"s": "a\0"}, {"s": "c\0"}] + [{"s": "b"}] * count)
+    lake.load([{"s": "z"}])
+    assert lake.sql("SELECT count(*) FROM t WHERE s = 'b'") == [[count]]
